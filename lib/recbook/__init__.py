@@ -1,0 +1,1 @@
+"""The thin library under the book: data, models, evaluation and the experiment runner."""

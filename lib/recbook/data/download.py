@@ -1,0 +1,94 @@
+"""Find a data set's files on this machine, or fetch them. No file is used unchecked."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+import pooch
+
+from recbook.data.registry import Source, entry
+from recbook.errors import DataUnavailable
+
+HOST_TIMEOUT_SECONDS = 4
+PIP_TIMEOUT_SECONDS = 15
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("RECBOOK_CACHE") or pooch.os_cache("recbook")).expanduser()
+
+
+def find(name: str) -> dict[str, Path] | None:
+    """The intact files of `name` in the mirror, else in the cache, else None."""
+    editions = [entry(name).files, *(source.files for source in entry(name).sources)]
+    for root in filter(None, [os.environ.get("RECBOOK_DATA"), cache_folder()]):
+        folder = Path(root).expanduser() / name
+        for files in editions:
+            if not _damaged(folder, files):
+                return {file: folder / file for file in files}
+    return None
+
+
+def fetch(name: str) -> dict[str, Path]:
+    """The files of `name`, downloaded from the first source that works if they are not here."""
+    if found := find(name):
+        return found
+    known, folder, failures = entry(name), cache_folder() / name, []
+    if mirror := os.environ.get("RECBOOK_DATA"):
+        damaged = ", ".join(_damaged(Path(mirror).expanduser() / name, known.files))
+        failures.append(f"the RECBOOK_DATA mirror: {damaged} missing or altered")
+    notice = [f"Getting {name}. {known.about}.", f"Terms: {known.terms}", f"Cite: {known.citation}"]
+    print(*notice, *(f"Not from {reason}" for reason in failures), sep="\n  ", file=sys.stderr)
+    pooch.get_logger().setLevel("WARNING")
+    folder.mkdir(parents=True, exist_ok=True)
+    for source in known.sources:
+        # Files take their final names only once all of them have passed their hashes.
+        with tempfile.TemporaryDirectory(dir=folder) as scratch:
+            try:
+                _download(source, Path(scratch))
+            except OSError as error:
+                failures.append(f"{source.address}: {type(error).__name__}")
+            except subprocess.CalledProcessError:
+                failures.append(f"{source.address}: pip could not download it")
+            except ValueError:
+                failures.append(f"{source.address}: the download does not match its hash")
+            else:
+                return {f: Path(scratch, f).replace(folder / f) for f in source.files}
+    raise DataUnavailable(
+        f"Could not get {name} ({'; '.join(failures)}). Try `recbook data {name}` later, or put "
+        f"{', '.join(known.files)} in a folder named {name} and set RECBOOK_DATA to its parent."
+    )
+
+
+def _damaged(folder: Path, files: dict[str, str]) -> list[str]:
+    return [
+        file
+        for file, sha256 in files.items()
+        if not (folder / file).is_file() or pooch.file_hash(str(folder / file)) != sha256
+    ]
+
+
+def _download(source: Source, folder: Path) -> None:
+    http = pooch.HTTPDownloader(timeout=HOST_TIMEOUT_SECONDS)
+    if source.sha256 is None:
+        for file, sha256 in source.files.items():
+            pooch.retrieve(source.address + file, sha256, file, folder, downloader=http)
+        return
+    downloader = _pip_download if source.address.startswith("pip:") else http
+    archive = pooch.retrieve(source.address, source.sha256, "archive", folder, None, downloader)
+    with zipfile.ZipFile(archive) as members:
+        for file in source.files:
+            (folder / file).write_bytes(members.read(source.prefix + file))
+    if damaged := _damaged(folder, source.files):
+        raise ValueError(f"Wrong hash: {damaged}")
+
+
+def _pip_download(address: str, output: str, _: object) -> None:
+    """A pooch downloader that saves a wheel. Nothing in the wheel is installed or run."""
+    folder = Path(output).parent
+    command = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:"]
+    command += ["--retries=1", f"--timeout={PIP_TIMEOUT_SECONDS}", f"--dest={folder}"]
+    subprocess.run([*command, address.removeprefix("pip:")], check=True, capture_output=True)
+    next(folder.glob("*.whl")).replace(output)
