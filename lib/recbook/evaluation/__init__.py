@@ -1,0 +1,1 @@
+"""Splits, metrics and intervals, and the protocols that put them together."""

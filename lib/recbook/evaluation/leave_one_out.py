@@ -1,0 +1,104 @@
+"""The protocol of the neural recommender papers: each user's latest item against sampled ones."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from recbook.data import Dataset, Interactions
+from recbook.evaluation import metrics, splits
+from recbook.evaluation.early_stopping import fit_to_best_epoch
+from recbook.evaluation.intervals import Measurement
+from recbook.evaluation.protocols import CUTOFF, Measurements, Protocol
+
+Task = tuple[Interactions, np.ndarray]  # held-out rows, and a row of candidates for each
+
+
+@dataclass(frozen=True, kw_only=True)
+class LeaveOneOut(Protocol):
+    """Test on each user's latest item; choose the epoch on one random other item.
+
+    The split is the same for every seed, so tuning under one seed cannot see another's test
+    items. The seed draws the candidates. A data set with published candidates uses those.
+    """
+
+    negatives: int = 100
+    ties: str = "random"
+    patience: int = 5
+    curves: bool = False  # also record the test metrics after every epoch, to the last
+    peek: bool = False  # also record the mistake of keeping the best test score of all epochs
+
+    def split(self, dataset: Dataset) -> tuple[Interactions, Interactions, Interactions]:
+        """Training, validation and test rows."""
+        return _split(dataset, self.ties)
+
+    def measure(self, model: Any, dataset: Dataset, epochs: int | None = None) -> Measurements:
+        train, validation, test = self.split(dataset)
+        draw = metrics.sample_candidates
+        validation_task = validation, draw(train, validation, self.negatives, [model.seed, 1])
+        known = dataset.interactions[~_rows_of(test, dataset.interactions)]
+        if dataset.candidates is None:
+            test_task = test, draw(known, test, self.negatives, [model.seed, 2])
+        else:
+            test_task = test, dataset.candidates[test.users]
+        history: list[tuple[Measurements, ...]] = []
+
+        def validate(current: Any) -> float:
+            if self.curves or self.peek:
+                tasks = [test_task]
+                if self.peek:
+                    seed = [model.seed, 3, len(history)]
+                    tasks.append((test, draw(known, test, self.negatives, seed)))
+                history.append(tuple(_sampled(current, task) for task in tasks))
+            ranks = metrics.sampled_ranks(current.candidate_scores, *validation_task)
+            return metrics.per_user_metrics(validation, ranks, CUTOFF)["ndcg"].sum()
+
+        start = perf_counter()
+        patience = 2**31 if self.curves else self.patience
+        model, epochs = fit_to_best_epoch(model, train, dataset, validate, patience, epochs)
+        found = {"seconds": Measurement(perf_counter() - start)}
+        if epochs:
+            found["epochs"] = Measurement(epochs)
+        if self.validation:
+            return found | _sampled(model, validation_task)
+        full = _hr_and_ndcg(test, metrics.full_ranks(model.scores, known, test))
+        found |= _sampled(model, test_task) | {f"full_{name}": m for name, m in full.items()}
+        return found | self._from_history(history)
+
+    def _from_history(self, history: list[tuple[Measurements, ...]]) -> Measurements:
+        found = {}
+        if self.curves:
+            for epoch, (fixed, *_) in enumerate(history, start=1):
+                found |= {f"{name}/{epoch}": Measurement(m.value) for name, m in fixed.items()}
+        if self.peek:
+            for name, evaluations in zip(("peeked_hr", "peeked_redrawn_hr"), zip(*history)):
+                found[name] = max((e["hr"] for e in evaluations), key=lambda m: m.value)
+        return found
+
+
+@lru_cache(maxsize=2)
+def _split(dataset: Dataset, ties: str) -> tuple[Interactions, Interactions, Interactions]:
+    data = dataset.interactions
+    if dataset.candidates is None:
+        rest, test = splits.leave_latest_out(data, ties=ties)
+    else:
+        held = data.items == dataset.candidates[data.users, 0]
+        rest, test = data[~held], data[held]
+    return *splits.leave_random_out(rest, seed=1), test
+
+
+def _rows_of(one_per_user: Interactions, data: Interactions) -> np.ndarray:
+    held_item = np.full(data.n_users, -1)
+    held_item[one_per_user.users] = one_per_user.items
+    return data.items == held_item[data.users]
+
+
+def _sampled(model: Any, task: Task) -> Measurements:
+    return _hr_and_ndcg(task[0], metrics.sampled_ranks(model.candidate_scores, *task))
+
+
+def _hr_and_ndcg(test: Interactions, ranks: metrics.Ranks) -> Measurements:
+    found = metrics.ranking_metrics(test, ranks, CUTOFF)
+    return {"hr": found["recall"], "ndcg": found["ndcg"]}

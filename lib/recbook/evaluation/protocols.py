@@ -1,0 +1,100 @@
+"""A protocol says how a model is split, trained and scored. The model's seed picks the fold."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, fields
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from recbook.data import Dataset, Interactions
+from recbook.evaluation import metrics, splits
+from recbook.evaluation.intervals import Measurement
+
+Measurements = dict[str, Measurement]
+CUTOFF = 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class Protocol(ABC):
+    validation: bool = False  # score rows taken from the training data; the test rows go unread
+
+    @abstractmethod
+    def measure(self, model: Any, dataset: Dataset, epochs: int | None = None) -> Measurements:
+        """Fit `model` and measure it. `epochs` replays an earlier run's choice of epoch."""
+
+    def __str__(self) -> str:
+        values = [(f, getattr(self, f.name)) for f in fields(self)]
+        changed = ", ".join(f"{f.name}={value}" for f, value in values if value != f.default)
+        return f"{type(self).__name__}({changed})"
+
+
+@dataclass(frozen=True, kw_only=True)
+class RatingFolds(Protocol):
+    """Predict the ratings of one fold in five from the other four."""
+
+    shuffle: bool = False  # needed unless the file is already in random order, as ML-100K is
+    users: float = 1.0  # use this share of the users
+    keep: float = 1.0  # thin the training ratings to this share
+
+    def split(self, data: Interactions, fold: int) -> splits.Split:
+        train, test = (splits.random_fold if self.shuffle else splits.standard_fold)(data, fold)
+        chosen = np.random.default_rng([fold, 1]).random(data.n_users) < self.users
+        train, test = train[chosen[train.users]], test[chosen[test.users]]
+        if self.validation:
+            train, test = splits.holdout(train, 0.1, [fold, 2])
+        return train[splits.random_keys(train, [fold, 3]) < self.keep], test
+
+    def measure(self, model: Any, dataset: Dataset, epochs: int | None = None) -> Measurements:
+        train, test = self.split(dataset.interactions, model.seed)
+        start = perf_counter()
+        predictions, covered = model.fit(train, dataset.items).estimate(test.users, test.items)
+        facts = {"seconds": perf_counter() - start, "ratings": len(train), **model.diagnostics()}
+        return {
+            **metrics.rating_metrics(test, predictions),
+            "coverage": metrics.mean_over_rows(test, covered),
+            **{name: Measurement(float(value)) for name, value in facts.items()},
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class NewItemFolds(RatingFolds):
+    """Predict every rating of one item in five; training has none of them."""
+
+    def split(self, data: Interactions, fold: int) -> splits.Split:
+        fifth = np.random.default_rng(0).permutation(data.n_items)[data.items] % splits.FOLDS
+        tested = (fold + 1) % splits.FOLDS if self.validation else fold
+        return data[(fifth != fold) & (fifth != tested)], data[fifth == tested]
+
+
+@dataclass(frozen=True, kw_only=True)
+class NewUserFolds(RatingFolds):
+    """One user in five keeps only `given` training ratings; only those users are tested."""
+
+    given: int = 5
+
+    def split(self, data: Interactions, fold: int) -> splits.Split:
+        train, test = super().split(data, fold)
+        new = np.random.default_rng(0).permutation(data.n_users) % splits.FOLDS == fold
+        place = splits.place_within_user(train, splits.random_keys(train, [fold, 4]))
+        return train[~new[train.users] | (place < self.given)], test[new[test.users]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class RankingFolds(Protocol):
+    """Rank all unseen items; the fold's items rated `liked` or above should reach the top ten."""
+
+    liked: float = 4.0
+
+    def measure(self, model: Any, dataset: Dataset, epochs: int | None = None) -> Measurements:
+        train, test = RatingFolds(validation=self.validation).split(
+            dataset.interactions, model.seed
+        )
+        return top_ten(model.fit(train, dataset.items), train, test[test.ratings >= self.liked])
+
+
+def top_ten(model: Any, known: Interactions, test: Interactions) -> Measurements:
+    """Precision, recall, NDCG and catalogue coverage, ranking every item that is not `known`."""
+    ranks = metrics.full_ranks(model.scores, known, test)
+    coverage = metrics.catalogue_coverage(model.scores, known, np.unique(test.users), CUTOFF)
+    return {**metrics.ranking_metrics(test, ranks, CUTOFF), "items_shown": Measurement(coverage)}
