@@ -1,0 +1,37 @@
+"""Prose and tables whose numbers come from a run."""
+
+from dataclasses import dataclass
+from html import escape
+from textwrap import dedent
+
+import pandas as pd
+from IPython.display import Markdown, display
+
+
+def say(text: str) -> None:
+    """Show Markdown, usually an f-string, as part of the page's prose."""
+    display(Markdown(dedent(text).strip()))
+
+
+@dataclass
+class Table:
+    """A table with a note under it. Its cells stay text, whatever they hold."""
+
+    frame: pd.DataFrame
+    note: str = ""
+    folded: str = ""  # if given, the table opens on a click on this text
+    prose: bool = False  # cells are sentences, which wrap and align left
+
+    def _repr_html_(self) -> str:
+        with pd.option_context("display.max_colwidth", None):
+            cells = self.frame.to_html(border=0, index_names=False, na_rep="")
+        # These two classes keep MathJax from reading a pair of dollar signs in a title as math.
+        classes = "recbook-table tex2jax_ignore mathjax_ignore" + " prose" * self.prose
+        note = f"<p><small>{escape(self.note)}</small></p>" if self.note else ""
+        html = f'<div class="{classes}"><div>{cells}</div>{note}</div>'
+        if self.folded:
+            return f"<details><summary>{escape(self.folded)}</summary>{html}</details>"
+        return html
+
+    def __repr__(self) -> str:
+        return f"{self.frame.to_string()}\n{self.note}"

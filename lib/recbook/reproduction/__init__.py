@@ -1,0 +1,1 @@
+"""Running experiments, keeping their records, judging claims, and building the site."""

@@ -1,0 +1,59 @@
+"""The book's folders, and what passes between the command line and a running notebook."""
+
+import json
+import os
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Self
+
+CONTEXT_VARIABLE = "RECBOOK_CONTEXT"
+
+
+def find_root() -> Path:
+    """The nearest folder at or above this one that holds `_toc.yml`, else this one."""
+    here = Path.cwd()
+    return next((f for f in (here, *here.parents) if (f / "_toc.yml").is_file()), here)
+
+
+def write_atomically(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    partial.write_text(text, "utf-8", newline="\n")
+    partial.replace(path)
+
+
+@dataclass
+class Context:
+    """What the command line tells a notebook. The defaults are those of JupyterLab."""
+
+    report: str | None = None  # where to write the Report
+    as_published: bool = False  # no parameter was changed, so the records apply in full
+    strict: bool = False
+    jobs: int = 1
+    missing: dict[str, str] = field(default_factory=dict)  # data sets already tried, and why not
+
+    def dumps(self) -> str:
+        return json.dumps(asdict(self))
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        return cls(**json.loads(os.environ.get(CONTEXT_VARIABLE, "{}")))
+
+
+@dataclass
+class Report:
+    """What a notebook did."""
+
+    used: list[str] = field(default_factory=list)  # the records that it asked for
+    rechecked: int = 0
+    added: int = 0
+    missing: dict[str, str] = field(default_factory=dict)
+    claims: list[dict] = field(default_factory=list)
+    stamp: str = ""  # a hash of its inputs, set once it has finished
+
+    def save(self, path: Path) -> None:
+        write_atomically(path, json.dumps(asdict(self)))
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        return cls(**json.loads(path.read_text("utf-8"))) if path.is_file() else cls()

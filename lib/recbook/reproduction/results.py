@@ -1,0 +1,74 @@
+"""An experiment's measurements, by label, as estimates and as tables."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from recbook.display import Table
+from recbook.evaluation.intervals import Estimate
+
+RECOMPUTED, UNRECORDED = "✓", "✎"
+KEY = {
+    RECOMPUTED: "this build retrained it with the first seed, and it matched the record.",
+    UNRECORDED: "your own run, not the recorded one.",
+}
+
+
+@dataclass
+class Results:
+    """`results[label][metric]` is an Estimate. A label is a name, or a (row, column) pair."""
+
+    estimates: dict[Any, dict[str, Estimate]]
+    marks: dict[Any, str]
+
+    def __getitem__(self, label: Hashable) -> dict[str, Estimate]:
+        return self.estimates[label]
+
+    def series(self, metric: str) -> dict[Any, dict[Any, Estimate]]:
+        """For pair labels: row -> column -> estimate."""
+        nested: dict[Any, dict[Any, Estimate]] = {}
+        for (row, column), found in self.estimates.items():
+            if metric in found:
+                nested.setdefault(row, {})[column] = found[metric]
+        return nested
+
+    def column(self, metric: str) -> dict[Any, Estimate]:
+        return {label: found[metric] for label, found in self.estimates.items() if metric in found}
+
+    def table(self, headings: Mapping[str, str], folded: bool = False) -> Table:
+        """One row a label, one column for each `heading: metric`."""
+        rows = {
+            f"{_name(label)} {self.marks[label]}".strip(): {
+                heading: cell(found[metric]) if metric in found else ""
+                for heading, metric in headings.items()
+            }
+            for label, found in self.estimates.items()
+        }
+        return self._table(pd.DataFrame.from_dict(rows, orient="index"), folded)
+
+    def grid(self, metric: str, folded: bool = False, transpose: bool = False) -> Table:
+        """One metric, with pair labels spread over rows and columns."""
+        rows = {
+            row: {c: f"{cell(e)} {self.marks[row, c]}".strip() for c, e in columns.items()}
+            for row, columns in self.series(metric).items()
+        }
+        frame = pd.DataFrame(list(rows.values()), index=list(rows))
+        return self._table(frame.T if transpose else frame, folded)
+
+    def _table(self, frame: pd.DataFrame, folded: bool) -> Table:
+        note = "Mean ± 95 % interval over users (standard deviation over seeds)."
+        note += "".join(f" {mark} {KEY[mark]}" for mark in KEY if mark in self.marks.values())
+        return Table(frame, note, "The numbers behind the figure" if folded else "")
+
+
+def cell(estimate: Estimate) -> str:
+    if not estimate.margin:
+        return f"{estimate.value:,.0f}" if estimate.value >= 100 else f"{estimate.value:.3g}"
+    spread = "" if pd.isna(estimate.spread) else f" ({estimate.spread:.3f})"
+    return f"{estimate:.3f}".replace(" ", "\N{NO-BREAK SPACE}") + spread
+
+
+def _name(label: Hashable) -> str:
+    return ", ".join(map(str, label)) if isinstance(label, tuple) else str(label)

@@ -1,0 +1,93 @@
+"""One run: a model with one seed, on one data set, under one protocol."""
+
+import inspect
+import json
+import sys
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from hashlib import sha256
+from importlib.metadata import version
+from pathlib import Path
+
+import joblib
+
+import recbook
+from recbook.data import Dataset, load
+from recbook.data.registry import entry
+from recbook.evaluation.protocols import Measurements, Protocol
+from recbook.models import Model
+
+LIBRARY = Path(recbook.__file__).parent
+NUMERICAL_PACKAGES = ("numpy", "scipy", "pandas", "torch", "implicit")
+
+
+@dataclass(frozen=True)
+class Run:
+    dataset: str | Dataset
+    protocol: Protocol
+    model: Model
+
+    @cached_property
+    def defaults(self) -> dict:
+        return json.loads(json.dumps(type(self.model)().settings()))
+
+    @cached_property
+    def columns(self) -> dict[str, str]:
+        """What identifies the run in the records. `params` holds the non-default settings."""
+        settings = json.loads(json.dumps(self.model.settings(), default=lambda v: v.item()))
+        changed = {k: _plain(v) for k, v in sorted(settings.items()) if v != self.defaults[k]}
+        return {
+            "dataset": self.dataset if isinstance(self.dataset, str) else self.dataset.name,
+            "protocol": str(self.protocol),
+            "model": type(self.model).__name__,
+            "params": json.dumps(changed),
+            "seed": str(self.model.seed),
+        }
+
+    @cached_property
+    def data_hashes(self) -> dict[str, str]:
+        if isinstance(self.dataset, str):
+            return entry(self.dataset).files
+        return {"contents": joblib.hash((self.dataset.interactions.to_frame(), self.dataset.items))}
+
+    def execute(self, cache_folder: Path, epochs: int | None = None) -> Measurements:
+        """Train and measure, unless this very run has finished before."""
+        sources = {source_hash(type(part)) for part in (self.model, self.protocol)}
+        if None in sources:
+            return _measure(None, self, epochs)
+        key = self.columns, self.defaults, self.data_hashes, sorted(map(str, sources)), versions()
+        cached = joblib.Memory(cache_folder, verbose=0).cache(_measure, ignore=["run"])
+        return cached(json.dumps(key), self, epochs)
+
+
+def _measure(key: str | None, run: Run, epochs: int | None) -> Measurements:
+    dataset = load(run.dataset) if isinstance(run.dataset, str) else run.dataset
+    return run.protocol.measure(replace(run.model), dataset, epochs)
+
+
+def _plain(value: object) -> object:
+    """5.0 and 5 are the same setting."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+@cache
+def versions() -> dict[str, str]:
+    return {name: version(name) for name in NUMERICAL_PACKAGES}
+
+
+@cache
+def source_hash(kind: type) -> str | None:
+    """A hash of the code behind a class; None if it was defined in a notebook cell."""
+    module = sys.modules.get(kind.__module__)
+    if module is None or not getattr(module, "__file__", None):
+        return None
+    folders = LIBRARY, Path(inspect.getfile(module)).parent
+    files, waiting = {*LIBRARY.glob("data/*.py")}, [module]
+    while waiting:
+        current = waiting.pop()
+        file = Path(getattr(current, "__file__", None) or "")
+        ours = file.is_relative_to(folders[0]) or file.parent == folders[1]
+        if ours and file.suffix == ".py" and file not in files:
+            files.add(file)
+            waiting += filter(None, map(inspect.getmodule, vars(current).values()))
+    return sha256(b"".join(sorted(file.read_bytes() for file in files))).hexdigest()
