@@ -1,16 +1,32 @@
-"""Prose and tables whose numbers come from a run."""
+"""What a notebook shows besides figures: computed prose, tables and progress."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from html import escape
 from textwrap import dedent
+from typing import Any
 
 import pandas as pd
 from IPython.display import Markdown, display
+from tqdm import tqdm
 
 
 def say(text: str) -> None:
     """Show Markdown, usually an f-string, as part of the page's prose."""
     display(Markdown(dedent(text).strip()))
+
+
+def epoch_bar() -> Callable[[int, Any], None]:
+    """An `on_epoch` for `fit` that shows a progress bar."""
+    bar = tqdm(leave=False, unit="epoch")
+
+    def advance(epoch: int, model: Any) -> None:
+        bar.total = model.epochs
+        bar.update()
+        if epoch == model.epochs:
+            bar.close()
+
+    return advance
 
 
 @dataclass

@@ -57,7 +57,9 @@ def _ml_100k(name: str, files: Files) -> Dataset:
     else:
         ratings = pd.read_csv(files["ml-100k.inter"], sep="\t", names=COLUMNS, header=0)
         columns = ["item", "title", "year", "genres"]
-        films = pd.read_csv(files["ml-100k.item"], sep="\t", names=columns, header=0)
+        films = pd.read_csv(
+            files["ml-100k.item"], sep="\t", names=columns, header=0, dtype={"year": str}
+        )
         titles = films.title + " (" + films.year + ")"
         items = _catalogue(films["item"], titles, films.genres.str.split())
     return Dataset(name, Interactions.from_frame(ratings), items)
@@ -84,7 +86,9 @@ def _ml_1m_ncf(name: str, files: Files) -> Dataset:
 def _ml_latest_small(name: str, files: Files) -> Dataset:
     ratings = pd.read_csv(files["ratings.csv"], names=COLUMNS, header=0)
     films = pd.read_csv(files["movies.csv"])
-    genres = [[] if text == "(no genres listed)" else text.split("|") for text in films.genres]
+    genres: list = [
+        [] if text == "(no genres listed)" else text.split("|") for text in films.genres
+    ]
     items = _catalogue(films.movieId, films.title, genres)
     return Dataset(name, Interactions.from_frame(ratings), items)
 
@@ -106,7 +110,7 @@ def _amazon_movies_sample(name: str, files: Files) -> Dataset:
 def _anime_sample(name: str, files: Files) -> Dataset:
     ratings = pd.read_csv(files["anime_ratings.dat"], sep="\t", names=COLUMNS[:3], header=0)
     shows = pd.read_csv(files["anime_info.dat"], sep="\t")
-    genres = [text.split(", ") if text else [] for text in shows.genre.fillna("")]
+    genres: list = [text.split(", ") if text else [] for text in shows.genre.fillna("")]
     items = _catalogue(shows.anime_ids, shows["name"], genres)
     return Dataset(name, Interactions.from_frame(ratings), items)
 

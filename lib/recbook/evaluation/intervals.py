@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy import special
 
 RESAMPLES = 256
 Z_95 = 1.96
@@ -49,8 +50,12 @@ class Estimate:
     tolerance: float = 0.0  # how far a rerun on another machine may move it
 
     @property
+    def pooled(self) -> Measurement:
+        return _average(list(self.by_seed.values()))
+
+    @property
     def value(self) -> float:
-        return float(np.mean([m.value for m in self.by_seed.values()]))
+        return self.pooled.value
 
     @property
     def spread(self) -> float:
@@ -60,8 +65,11 @@ class Estimate:
 
     @property
     def margin(self) -> float:
-        shifts = [m.shifts for m in self.by_seed.values() if m.shifts is not None]
-        return Measurement(self.value, np.mean(shifts, axis=0)).margin if shifts else 0.0
+        """Over users; or, for a count that no user can move, Student's interval over seeds."""
+        seeds = len(self.by_seed)
+        if self.pooled.shifts is None and seeds > 1:
+            return float(special.stdtrit(seeds - 1, 0.975)) * self.spread / seeds**0.5
+        return self.pooled.margin
 
     @property
     def low(self) -> float:
@@ -101,3 +109,18 @@ class Estimate:
 
     def __repr__(self) -> str:
         return format(self)
+
+
+def mean_of(estimates: list[Estimate]) -> Estimate:
+    """The mean over data sets. One with fewer seeds takes its own mean for those that it lacks."""
+    by_seed = {}
+    for seed in sorted({seed for estimate in estimates for seed in estimate.by_seed}):
+        parts = [estimate.by_seed.get(seed, estimate.pooled) for estimate in estimates]
+        by_seed[seed] = _average(parts)
+    return Estimate(by_seed, max(estimate.tolerance for estimate in estimates))
+
+
+def _average(parts: list[Measurement]) -> Measurement:
+    shifts = [part.shifts for part in parts if part.shifts is not None]
+    value = float(np.mean([part.value for part in parts]))
+    return Measurement(value, np.sum(shifts, axis=0) / len(parts) if shifts else None)

@@ -68,7 +68,7 @@ class LeaveOneOut(Protocol):
         return found | self._from_history(history)
 
     def _from_history(self, history: list[tuple[Measurements, ...]]) -> Measurements:
-        found = {}
+        found: Measurements = {}
         if self.curves:
             for epoch, (fixed, *_) in enumerate(history, start=1):
                 found |= {f"{name}/{epoch}": Measurement(m.value) for name, m in fixed.items()}
@@ -82,11 +82,13 @@ class LeaveOneOut(Protocol):
 def _split(dataset: Dataset, ties: str) -> tuple[Interactions, Interactions, Interactions]:
     data = dataset.interactions
     if dataset.candidates is None:
-        rest, test = splits.leave_latest_out(data, ties=ties)
+        test = splits.leave_latest_out(data, ties=ties)[1]
     else:
-        held = data.items == dataset.candidates[data.users, 0]
-        rest, test = data[~held], data[held]
-    return *splits.leave_random_out(rest, seed=1), test
+        test = data[data.items == dataset.candidates[data.users, 0]]
+    rest = ~_rows_of(test, data)
+    # Validation avoids the latest rows, so that it is the same set under every tie rule.
+    keys = splits.is_latest(data)[rest], splits.random_keys(data, 1)[rest]
+    return *splits.leave_first_out(data[rest], *keys), test
 
 
 def _rows_of(one_per_user: Interactions, data: Interactions) -> np.ndarray:

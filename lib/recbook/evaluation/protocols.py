@@ -30,6 +30,17 @@ class Protocol(ABC):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Census(Protocol):
+    """Count the data, so that a table of sizes is recorded like any other. It ignores the model."""
+
+    def measure(self, model: Any, dataset: Dataset, epochs: int | None = None) -> Measurements:
+        data = dataset.interactions
+        counts = {"users": data.n_users, "items": data.n_items, "ratings": len(data)}
+        counts["rare_items"] = int((data.item_counts < 5).sum())
+        return {name: Measurement(count) for name, count in counts.items()}
+
+
+@dataclass(frozen=True, kw_only=True)
 class RatingFolds(Protocol):
     """Predict the ratings of one fold in five from the other four."""
 

@@ -37,17 +37,21 @@ def leave_latest_out(data: Interactions, seed: int = 0, ties: str = "random") ->
     tie_keys = {"random": random_keys(data, seed), "smallest": data.items, "largest": -data.items}
     if ties not in tie_keys:
         raise ValueError(f"ties must be one of {list(tie_keys)}, not {ties!r}.")
-    times = np.zeros(len(data)) if data.times is None else data.times.astype(float)
-    return _hold_one(data, place_within_user(data, -times, tie_keys[ties]))
+    return leave_first_out(data, ~is_latest(data), tie_keys[ties])
 
 
-def leave_random_out(data: Interactions, seed: int | list[int] = 0) -> Split:
-    """Hold out one random row of each user who has two or more."""
-    return _hold_one(data, place_within_user(data, random_keys(data, seed)))
+def is_latest(data: Interactions) -> np.ndarray:
+    """Whether each row has its user's latest time."""
+    if data.times is None:
+        return np.ones(len(data), dtype=bool)
+    latest = np.full(data.n_users, data.times.min())
+    np.maximum.at(latest, data.users, data.times)
+    return data.times == latest[data.users]
 
 
-def _hold_one(data: Interactions, places: np.ndarray) -> Split:
-    held = (places == 0) & (data.user_counts[data.users] > 1)
+def leave_first_out(data: Interactions, *keys: np.ndarray) -> Split:
+    """Hold out the row that sorts first by `keys`, for each user who has two or more."""
+    held = (place_within_user(data, *keys) == 0) & (data.user_counts[data.users] > 1)
     return data[~held], data[held]
 
 

@@ -183,7 +183,7 @@ class FuzzyCF(RatingModel):
         return {
             "distinct_centres": 1 if self.method == "none" else self.partition.distinct_centres,
             "clusters_per_film": sizes.sum() / n_films,
-            # Both are shares of plain CF's work; the second counts a pair once however often it meets.
+            # Shares of plain CF's work; the second counts a pair once, however often it meets.
             "similarities": (sizes * (sizes - 1)).sum() / all_pairs,
             "distinct_pairs": (films @ (patterns @ patterns.T) @ films - n_films) / all_pairs,
         }

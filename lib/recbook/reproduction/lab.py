@@ -53,6 +53,7 @@ class Lab:
         self.chapter, self.profile = chapter, profile
         self.root, self.context, self.report = find_root(), Context.from_environment(), Report()
         self.records = Records(self.root, chapter)
+        self.strict = self.context.strict
         self.recording = profile == "full" and self.context.as_published
 
     def run(
@@ -96,10 +97,11 @@ class Lab:
 
         Seeds choose separately because one fold's training rows are the other folds' test rows.
         """
+        require_choice("metric", metric, "mae", "ndcg")
         protocol = replace(protocol, validation=True)
         trials = {n: Trial(dataset, protocol, model, seeds) for n, model in enumerate(candidates)}
         scores = self.run("tuning", trials, recheck=[]).column(metric)
-        best = min if metric in ("mae", "rmse") else max
+        best = min if metric == "mae" else max
         return [
             candidates[best(scores, key=lambda n: scores[n].by_seed[seed].value)]
             for seed in range(seeds)
@@ -177,7 +179,7 @@ class Lab:
             try:
                 return bool(fetch(dataset))
             except DataUnavailable as error:
-                if self.context.strict:
+                if self.strict:
                     raise
                 self.context.missing[dataset] = str(error)
         if dataset not in self.report.missing:

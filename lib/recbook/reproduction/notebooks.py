@@ -97,7 +97,7 @@ class NotebookRunner:
             papermill.execute_notebook(
                 output, output, {"profile": self.profile, **changed}, cwd=path.parent,
                 kernel_name="python3", progress_bar=False, request_save_on_cell_execute=False,
-                stderr_file=sys.stderr, extra_arguments=["--log-level=ERROR"],
+                stderr_file=sys.stderr, extra_arguments=["--log-level=CRITICAL"],
             )  # fmt: skip
         except papermill.PapermillExecutionError as error:
             raise RecbookError(f"{name} failed: {error.ename}: {error.evalue}") from error
@@ -145,7 +145,8 @@ class NotebookRunner:
         files += self.root.glob(f"data/results/{notebook.parent.name}.*")
         source = notebook.read_text("utf-8")
         present = [name for name in REGISTRY if name in source and download.find(name)]
-        digest = sha256(json.dumps([self.profile, changed, present, versions()]).encode())
+        strict = self.strict and "lab.strict" in source
+        digest = sha256(json.dumps([self.profile, strict, changed, present, versions()]).encode())
         for file in sorted(files):
             digest.update(file.read_bytes())
         return digest.hexdigest()

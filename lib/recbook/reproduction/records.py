@@ -23,6 +23,7 @@ from recbook.reproduction.runs import Run, versions
 FORMAT = 1
 IDENTITY = ["dataset", "protocol", "model", "params", "seed"]
 COLUMNS = ["experiment", *IDENTITY, "metric", "value", "margin", "machine"]
+CHOOSING_METRICS = ("mae", "ndcg", "epochs")  # all that a validation run needs to keep
 
 
 def read_rows(path: Path) -> list[dict[str, str]]:
@@ -94,14 +95,7 @@ class Records:
             machine = {**_machine(), "runs_at_once": jobs}
             machine_id = sha256(json.dumps(machine).encode()).hexdigest()[:6]
             self.about["machines"][machine_id] = machine
-            # Validation scores only choose settings; nothing quotes their intervals.
-            stored = {
-                name: Measurement(
-                    float(f"{m.value:.6g}"),
-                    None if run.protocol.validation else _unpack(_pack(m.shifts)),
-                )
-                for name, m in measurements.items()
-            }
+            stored = _as_stored(run, measurements)
         columns = {"experiment": experiment, **run.columns, "machine": machine_id}
         self.records[record_id(experiment, run.columns)] = Record(columns, stored)
         self._save()
@@ -147,12 +141,31 @@ class Records:
         write_rows(self.path, COLUMNS, rows)
 
 
-def _pack(shifts: np.ndarray | None) -> str | None:
-    return None if shifts is None else base64.b64encode(shifts.astype("<f2").tobytes()).decode()
+def _pack(shifts: np.ndarray) -> str:
+    """A step size, then one signed byte a resample."""
+    step = float(f"{np.abs(shifts).max() / 127:.3g}") or 1.0
+    steps = (shifts / step).round().clip(-127, 127).astype(np.int8)
+    return f"{step} {base64.b64encode(steps.tobytes()).decode()}"
 
 
 def _unpack(text: str | None) -> np.ndarray | None:
-    return np.frombuffer(base64.b64decode(text), "<f2").astype(float) if text else None
+    if not text:
+        return None
+    step, steps = text.split()
+    return float(step) * np.frombuffer(base64.b64decode(steps), np.int8)
+
+
+def _as_stored(run: Run, measurements: Measurements) -> Measurements:
+    stored = {}
+    for name, m in measurements.items():
+        value = round(float(m.value), 6)
+        if not run.protocol.validation:
+            stored[name] = Measurement(
+                value, None if m.shifts is None else _unpack(_pack(m.shifts))
+            )
+        elif name in CHOOSING_METRICS:
+            stored[name] = Measurement(value)
+    return stored
 
 
 @cache

@@ -37,7 +37,7 @@ class Results:
     def column(self, metric: str) -> dict[Any, Estimate]:
         return {label: found[metric] for label, found in self.estimates.items() if metric in found}
 
-    def table(self, headings: Mapping[str, str], folded: bool = False) -> Table:
+    def table(self, headings: Mapping[str, str], folded: bool | str = False) -> Table:
         """One row a label, one column for each `heading: metric`."""
         rows = {
             f"{_name(label)} {self.marks[label]}".strip(): {
@@ -48,7 +48,7 @@ class Results:
         }
         return self._table(pd.DataFrame.from_dict(rows, orient="index"), folded)
 
-    def grid(self, metric: str, folded: bool = False, transpose: bool = False) -> Table:
+    def grid(self, metric: str, folded: bool | str = False, transpose: bool = False) -> Table:
         """One metric, with pair labels spread over rows and columns."""
         rows = {
             row: {c: f"{cell(e)} {self.marks[row, c]}".strip() for c, e in columns.items()}
@@ -57,14 +57,16 @@ class Results:
         frame = pd.DataFrame(list(rows.values()), index=list(rows))
         return self._table(frame.T if transpose else frame, folded)
 
-    def _table(self, frame: pd.DataFrame, folded: bool) -> Table:
-        note = "Mean ± 95 % interval over users (standard deviation over seeds)."
+    def _table(self, frame: pd.DataFrame, folded: bool | str) -> Table:
+        intervals = frame.map(lambda text: "±" in str(text)).any(axis=None)
+        note = "Mean ± 95 % interval over users (standard deviation over seeds)." * bool(intervals)
         note += "".join(f" {mark} {KEY[mark]}" for mark in KEY if mark in self.marks.values())
-        return Table(frame, note, "The numbers behind the figure" if folded else "")
+        prompt = "The numbers behind the figure" if folded is True else folded or ""
+        return Table(frame, note, prompt)
 
 
 def cell(estimate: Estimate) -> str:
-    if not estimate.margin:
+    if estimate.pooled.shifts is None:
         return f"{estimate.value:,.0f}" if estimate.value >= 100 else f"{estimate.value:.3g}"
     spread = "" if pd.isna(estimate.spread) else f" ({estimate.spread:.3f})"
     return f"{estimate:.3f}".replace(" ", "\N{NO-BREAK SPACE}") + spread

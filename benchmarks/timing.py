@@ -1,0 +1,20 @@
+"""What the benchmarks share."""
+
+from collections.abc import Callable
+from statistics import median
+from time import perf_counter
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def race(contenders: dict[str, Callable[[], T]], rounds: int) -> dict[str, tuple[float, T]]:
+    """Each contender's median seconds and last result. They take turns, so drift hits all alike."""
+    seconds: dict[str, list[float]] = {name: [] for name in contenders}
+    results = {}
+    for _ in range(rounds):
+        for name, run in contenders.items():
+            start = perf_counter()
+            results[name] = run()
+            seconds[name].append(perf_counter() - start)
+    return {name: (median(seconds[name]), results[name]) for name in contenders}

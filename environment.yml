@@ -1,0 +1,24 @@
+# The conda route:  conda env create -f environment.yml && conda activate recbook && recbook build
+name: recbook
+channels: [conda-forge]
+dependencies:
+  - python=3.11
+  - ipykernel
+  - ipywidgets
+  - joblib>=1.4
+  - jupyter-book>=1.0.4,<2
+  - jupyterlab
+  - matplotlib-base
+  - numpy>=2
+  - pandas>=3
+  - papermill>=2.7
+  - pooch
+  - pytorch-cpu
+  - scipy
+  - sphinx-book-theme<1.2
+  - threadpoolctl
+  - tqdm
+  - pip
+  - pip:
+      # This also brings the two dependencies that pip supplies: implicit and the offline MathJax.
+      - --editable .
