@@ -1,0 +1,96 @@
+"""The build, end to end, on the miniature book."""
+
+import shutil
+
+import pandas as pd
+
+from recbook.cli import main
+from recbook.data.registry import REGISTRY, Entry
+
+
+def test_a_build_retrains_a_sample_and_follows_the_code(book, fails):
+    before = book.records.read_bytes()
+    assert main(["build", "--strict"]) == 0
+    assert book.fits() == ["0.0/0"]
+    assert book.records.read_bytes() == before
+    page = book.html.read_text()
+    assert "exact ✓" in page
+    assert "run/s" not in page
+    assert pd.read_csv(book.root / "_build/claims.csv").verdict.tolist() == ["holds"]
+
+    assert main(["run"]) == 0
+    assert book.fits() == []
+
+    book.edit(book.model, "+= self.offset", "+= self.offset + 0.25")
+    message = fails("build")
+    assert "notebooks/toy/page.ipynb failed" in message
+    assert "Toy left its record in 'errors'" in message
+
+
+def test_an_edited_record_fails(book, fails):
+    book.edit(book.records, ",mae,0.0,", ",mae,0.001,")
+    assert "mae is 0.00000, but toy.csv has 0.00100 (tolerance 0.0005)" in fails("build")
+
+
+def test_an_edited_verdict_fails(book, fails):
+    book.edit(book.records.with_suffix(".claims.csv"), "holds", "inconclusive")
+    assert "The claim 'Exact is better' differs" in fails("build")
+
+
+def test_a_failing_cell_names_its_page_every_time(book, fails):
+    book.write_page("1 / 0")
+    for _ in range(2):
+        assert "notebooks/toy/page.ipynb failed: ZeroDivisionError" in fails("build")
+
+
+def test_a_misspelt_parameter_stops_before_anything_runs(book, fails):
+    assert "Did you mean offset? Valid names: offset." in fails("build", "-p", "ofset", "1")
+    assert not (book.root / "_build").exists()
+
+
+def test_a_changed_parameter_is_shown_but_never_recorded(book):
+    before = book.records.read_bytes()
+    assert main(["run", "--profile", "full", "-p", "offset", "0.25"]) == 0
+    assert book.fits() == ["0.25/0", "0.25/1"]
+    assert "not the recorded one" in (book.root / "_build/notebooks/toy/page.ipynb").read_text()
+    assert book.records.read_bytes() == before
+
+
+def test_a_killed_run_resumes_on_another_machine(book, fails, monkeypatch):
+    complete = pd.read_csv(book.records).query("metric != 'seconds'")
+    monkeypatch.setenv("KILL_AT", "0.5/0")
+    assert "page.ipynb failed: Kernel died" in fails("run", "--profile", "full", "--again")
+    assert book.fits() == ["0.0/0", "0.0/1"]
+    monkeypatch.delenv("KILL_AT")
+    shutil.rmtree(book.root / "_build")
+    assert main(["run", "--profile", "full"]) == 0
+    assert book.fits() == ["0.5/0", "0.5/1"]
+    pd.testing.assert_frame_equal(pd.read_csv(book.records).query("metric != 'seconds'"), complete)
+
+
+def test_new_settings_need_the_full_profile_which_drops_the_old(book, fails):
+    book.edit(book.page, "offset = 0.5", "offset = 0.75")
+    assert "recbook run toy --profile full" in fails("run")
+    assert main(["run", "--profile", "full", "--jobs", "2"]) == 0
+    assert set(pd.read_csv(book.records).params) == {"{}", '{"offset": 0.75}'}
+
+
+def test_missing_data_is_explained_unless_strict(book, fails, monkeypatch, capfd):
+    monkeypatch.setitem(REGISTRY, "gone", Entry("", "", "", {"file": "0"}, []))
+    monkeypatch.setenv("RECBOOK_CACHE", str(book.root / "cache"))
+    shutil.rmtree(book.root / "data")
+    book.write_page("1 / 0", tags=["needs:gone"])
+    assert main(["build"]) == 0
+    assert "leaves out what needs gone" in book.html.read_text()
+    assert "recbook data gone" in capfd.readouterr().out
+    assert "Could not get gone" in fails("build", "--strict")
+
+
+def test_a_broken_or_empty_site_fails(book, fails):
+    (book.root / "book/index.md").write_text("# Toy\n\n[a link](nowhere.md)\n")
+    assert "nowhere.md" in fails("build")
+    (book.root / "book/index.md").write_text("# Toy\n")
+    (book.root / "_toc.yml").write_text("format: jb-book\nroot: book/index\n")
+    assert "lacks notebooks/toy/page.html" in fails("build")
+    book.page.unlink()
+    assert "no notebooks" in fails("build")
