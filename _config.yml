@@ -9,12 +9,18 @@ execute:
 
 bibtex_bibfiles: [book/references.bib]
 
-launch_buttons:
-  binderhub_url: ""
-
 sphinx:
-  extra_extensions: [sphinx-mathjax-offline]
   config:
+    # Jupyter Book's own list adds Thebe, whose script throws an error on every page.
+    extensions:
+      - jupyter_book
+      - myst_nb
+      - sphinx_book_theme
+      - sphinx_copybutton
+      - sphinx_external_toc
+      - sphinxcontrib.bibtex
+      - sphinx-mathjax-offline
+    html_context: {default_mode: auto}
     html_title: recbook
     html_static_path: [book/_static]
     html_css_files: [recbook.css]

@@ -104,7 +104,11 @@ class Estimate:
 
     def __format__(self, spec: str) -> str:
         spec = spec or ".3f"
-        margin = f" ± {self.margin:{spec.lstrip('+')}}" if self.margin else ""
+        margin = (
+            f"\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}{self.margin:{spec.lstrip('+')}}"
+            if self.margin
+            else ""
+        )
         return f"{self.value:{spec}}{margin}".replace("-", "−")
 
     def __repr__(self) -> str:

@@ -69,7 +69,7 @@ def cell(estimate: Estimate) -> str:
     if estimate.pooled.shifts is None:
         return f"{estimate.value:,.0f}" if estimate.value >= 100 else f"{estimate.value:.3g}"
     spread = "" if pd.isna(estimate.spread) else f" ({estimate.spread:.3f})"
-    return f"{estimate:.3f}".replace(" ", "\N{NO-BREAK SPACE}") + spread
+    return f"{estimate:.3f}" + spread
 
 
 def _name(label: Hashable) -> str:
