@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -55,12 +54,9 @@ class LeaveOneOut(Protocol):
             ranks = metrics.sampled_ranks(current.candidate_scores, *validation_task)
             return metrics.per_user_metrics(validation, ranks, CUTOFF)["ndcg"].sum()
 
-        start = perf_counter()
         patience = 2**31 if self.curves else self.patience
         model, epochs = fit_to_best_epoch(model, train, dataset, validate, patience, epochs)
-        found = {"seconds": Measurement(perf_counter() - start)}
-        if epochs:
-            found["epochs"] = Measurement(epochs)
+        found = {"epochs": Measurement(epochs)} if epochs else {}
         if self.validation:
             return found | _sampled(model, validation_task)
         full = _hr_and_ndcg(test, metrics.full_ranks(model.scores, known, test))

@@ -41,20 +41,9 @@ class Census(Protocol):
 
 
 @dataclass(frozen=True, kw_only=True)
-class RatingFolds(Protocol):
-    """Predict the ratings of one fold in five from the other four."""
-
-    shuffle: bool = False  # needed unless the file is already in random order, as ML-100K is
-    users: float = 1.0  # use this share of the users
-    keep: float = 1.0  # thin the training ratings to this share
-
-    def split(self, data: Interactions, fold: int) -> splits.Split:
-        train, test = (splits.random_fold if self.shuffle else splits.standard_fold)(data, fold)
-        chosen = np.random.default_rng([fold, 1]).random(data.n_users) < self.users
-        train, test = train[chosen[train.users]], test[chosen[test.users]]
-        if self.validation:
-            train, test = splits.holdout(train, 0.1, [fold, 2])
-        return train[splits.random_keys(train, [fold, 3]) < self.keep], test
+class RatingProtocol(Protocol):
+    @abstractmethod
+    def split(self, data: Interactions, fold: int) -> splits.Split: ...
 
     def measure(self, model: Any, dataset: Dataset, epochs: int | None = None) -> Measurements:
         train, test = self.split(dataset.interactions, model.seed)
@@ -69,7 +58,24 @@ class RatingFolds(Protocol):
 
 
 @dataclass(frozen=True, kw_only=True)
-class NewItemFolds(RatingFolds):
+class RatingFolds(RatingProtocol):
+    """Predict the ratings of one fold in five from the other four."""
+
+    shuffle: bool = False  # random folds, instead of ML-100K's published runs of lines
+    users: float = 1.0  # use this share of the users
+    keep: float = 1.0  # thin the training ratings to this share
+
+    def split(self, data: Interactions, fold: int) -> splits.Split:
+        train, test = (splits.random_fold if self.shuffle else splits.standard_fold)(data, fold)
+        chosen = np.random.default_rng([fold, 1]).random(data.n_users) < self.users
+        train, test = train[chosen[train.users]], test[chosen[test.users]]
+        if self.validation:
+            train, test = splits.holdout(train, 0.1, [fold, 2])
+        return train[splits.random_keys(train, [fold, 3]) < self.keep], test
+
+
+@dataclass(frozen=True, kw_only=True)
+class NewItemFolds(RatingProtocol):
     """Predict every rating of one item in five; training has none of them."""
 
     def split(self, data: Interactions, fold: int) -> splits.Split:

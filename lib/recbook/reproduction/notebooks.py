@@ -70,7 +70,7 @@ class NotebookRunner:
     def _forget(self, chapters: list[Records], models: list[str]) -> None:
         if self.profile != "full" or self.parameters:
             raise RecbookError("--again records anew, so it needs --profile full and no -p.")
-        recorded = sorted({name for records in chapters for name in records.about["defaults"]})
+        recorded = sorted({r.columns["model"] for c in chapters for r in c.records.values()})
         if unknown := sorted(set(models) - set(recorded)):
             raise RecbookError(f"No records of {unknown[0]}. Recorded: {', '.join(recorded)}.")
         for records in chapters:

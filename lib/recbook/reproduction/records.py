@@ -88,7 +88,7 @@ class Records:
         """Record a run, and return it as it will be read back."""
         self._check_meaning(run)
         self.about["datasets"][run.columns["dataset"]] = run.data_hashes
-        self.about["defaults"][run.columns["model"]] = run.defaults
+        self.about["defaults"] |= run.defaults
         if twin := self.elsewhere(run):
             machine_id, stored = twin.columns["machine"], twin.measurements
         else:
@@ -107,16 +107,23 @@ class Records:
         if len(kept) == len(self.records):
             return
         self.records = kept
-        for part, column in ("datasets", "dataset"), ("defaults", "model"), ("machines", "machine"):
-            used = {record.columns[column] for record in kept.values()}
+        # A protocol's column reads Name(settings).
+        used = {
+            text.partition("(")[0] for record in kept.values() for text in record.columns.values()
+        }
+        for part in ("datasets", "defaults", "machines"):
             self.about[part] = {k: v for k, v in self.about[part].items() if k in used}
         self._save()
 
     def _check_meaning(self, run: Run) -> None:
         """A record lists only non-default settings, so it is void if a default has changed."""
-        model, dataset = run.columns["model"], run.columns["dataset"]
-        then = self.about["defaults"].get(model, {})
-        changed = [f"{model}'s default {k}" for k, v in then.items() if run.defaults.get(k, v) != v]
+        dataset = run.columns["dataset"]
+        changed = [
+            f"{name}'s default {setting}"
+            for name, now in run.defaults.items()
+            for setting, then in self.about["defaults"].get(name, {}).items()
+            if now.get(setting, then) != then
+        ]
         if self.about["datasets"].get(dataset, run.data_hashes) != run.data_hashes:
             changed.append(f"the content of {dataset}")
         if changed:

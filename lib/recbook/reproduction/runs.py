@@ -3,7 +3,7 @@
 import inspect
 import json
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cache, cached_property
 from hashlib import sha256
 from importlib.metadata import version
@@ -28,14 +28,18 @@ class Run:
     model: Model
 
     @cached_property
-    def defaults(self) -> dict:
-        return json.loads(json.dumps(type(self.model)().settings()))
+    def defaults(self) -> dict[str, dict]:
+        """The default settings of the model and of the protocol, by class name."""
+        model, protocol = type(self.model), type(self.protocol)
+        both = {model.__name__: model().settings(), protocol.__name__: asdict(protocol())}
+        return json.loads(json.dumps(both))
 
     @cached_property
     def columns(self) -> dict[str, str]:
         """What identifies the run in the records. `params` holds the non-default settings."""
         settings = json.loads(json.dumps(self.model.settings(), default=lambda v: v.item()))
-        changed = {k: _plain(v) for k, v in sorted(settings.items()) if v != self.defaults[k]}
+        defaults = self.defaults[type(self.model).__name__]
+        changed = {k: _plain(v) for k, v in sorted(settings.items()) if v != defaults[k]}
         return {
             "dataset": self.dataset if isinstance(self.dataset, str) else self.dataset.name,
             "protocol": str(self.protocol),
