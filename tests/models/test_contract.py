@@ -4,9 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from eals import EALS
+from matching import NeuMF, TianDMF
 
 from recbook.errors import RecbookError, UnknownId
 from recbook.models import BPR, EASE, IALS, Biases, FuzzyCF, ItemKNN, Mean, Popularity, SlopeOne
+from recbook.models.dmf import DMF, SoftmaxTowers
 
 # These give every user the same order of items, or nearly.
 IMPERSONAL = [Popularity(), Mean(), Biases(), SlopeOne()]
@@ -18,8 +21,15 @@ WITH_NEIGHBOURS = [
     FuzzyCF(method="none"),
     FuzzyCF(method="kmeans", clusters=2),
     FuzzyCF(clusters=2),
+    DMF(widths=(16, 8), epochs=8, device="cpu"),
+    SoftmaxTowers(widths=(8,), learning_rate=0.01, device="cpu"),
+    EALS(factors=2, regularisation=1, epochs=10),
 ]
-PERSONAL = WITH_NEIGHBOURS
+PERSONAL = [
+    *WITH_NEIGHBOURS,
+    NeuMF(factors=2, negatives=2, learning_rate=0.02, epochs=1, device="cpu"),
+    TianDMF(widths=(2, 8), negatives=2, learning_rate=0.02, epochs=10, device="cpu"),
+]
 
 
 def over(models):

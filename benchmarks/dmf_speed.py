@@ -1,0 +1,65 @@
+"""DMF on ML-100K beside RecBole's, at the same widths and threads; and its memory on ML-1M."""
+
+import resource
+import sys
+from functools import partial
+from time import perf_counter
+
+import torch
+from timing import race
+
+from recbook.data import load
+from recbook.evaluation import metrics
+from recbook.evaluation.leave_one_out import LeaveOneOut
+from recbook.models import Model
+from recbook.models.dmf import DMF
+
+GOAL = 0.45  # validation NDCG@10
+
+
+def memory() -> None:
+    data, start = load("ml-1m").interactions, perf_counter()
+    DMF(batch_size=65536, epochs=1, device="cpu").fit(data)
+    kilobyte = 1 if sys.platform == "darwin" else 1024
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * kilobyte / 1e9
+    print(f"ML-1M: one epoch in {perf_counter() - start:.1f} s, peak memory {peak:.2f} GB")
+
+
+def time_to_goal(model: Model) -> str:
+    train, validation, _ = LeaveOneOut().split(load("ml-100k"))
+    candidates, scores = metrics.sample_candidates(train, validation, 100, 0), []
+
+    def reached(_: int, current: Model) -> bool:
+        ranks = metrics.sampled_ranks(current.candidate_scores, validation, candidates)
+        scores.append(metrics.per_user_metrics(validation, ranks, 10)["ndcg"].mean())
+        return scores[-1] >= GOAL
+
+    start = perf_counter()
+    model.fit(train, on_epoch=reached)
+    return f"{perf_counter() - start:.1f} s, {len(scores)} epochs, NDCG {scores[-1]:.3f}"
+
+
+def main() -> None:
+    memory()  # first, while the peak is its own
+    from recbole_dmf import RecBoleDMF
+
+    train = LeaveOneOut().split(load("ml-100k"))[0]
+    print(f"{torch.get_num_threads()} threads")
+    for batch_size, steps, rounds in (8192, 25, 3), (256, 800, 1):
+        peer = RecBoleDMF(batch_size=batch_size, steps=steps)
+        ours = DMF(batch_size=batch_size, epochs=1, device="cpu")
+        samples = {"RecBole": batch_size * steps, "recbook": 8 * len(train)}
+        results = race(
+            {"RecBole": partial(peer.fit, train), "recbook": partial(ours.fit, train)}, rounds
+        )
+        rates = {name: samples[name] / seconds for name, (seconds, _) in results.items()}
+        for name, rate in rates.items():
+            print(
+                f"batch {batch_size}, {name}: {rate:,.0f} samples/s, {rate / rates['RecBole']:.1f}x"
+            )
+    print(f"To NDCG {GOAL}, RecBole:", time_to_goal(RecBoleDMF(epochs=4)))
+    print(f"To NDCG {GOAL}, recbook:", time_to_goal(DMF(batch_size=8192, device="cpu")))
+
+
+if __name__ == "__main__":
+    main()
