@@ -10,7 +10,7 @@ from recbook.data import Dataset, Interactions
 from recbook.evaluation import metrics, splits
 from recbook.evaluation.early_stopping import fit_to_best_epoch
 from recbook.evaluation.intervals import Measurement
-from recbook.evaluation.protocols import CUTOFF, Measurements, Protocol
+from recbook.evaluation.protocols import CUTOFF, VALIDATION_NDCG, Measurements, Protocol
 
 Task = tuple[Interactions, np.ndarray]  # held-out rows, and a row of candidates for each
 
@@ -28,6 +28,8 @@ class LeaveOneOut(Protocol):
     patience: int = 5
     curves: bool = False  # also record the test metrics after every epoch, to the last
     peek: bool = False  # also record the mistake of keeping the best test score of all epochs
+
+    validates_too = True
 
     def split(self, dataset: Dataset) -> tuple[Interactions, Interactions, Interactions]:
         """Training, validation and test rows."""
@@ -57,8 +59,10 @@ class LeaveOneOut(Protocol):
         patience = 2**31 if self.curves else self.patience
         model, epochs = fit_to_best_epoch(model, train, dataset, validate, patience, epochs)
         found = {"epochs": Measurement(epochs)} if epochs else {}
+        validated = _sampled(model, validation_task)
         if self.validation:
-            return found | _sampled(model, validation_task)
+            return found | validated
+        found[VALIDATION_NDCG] = validated["ndcg"]
         full = _hr_and_ndcg(test, metrics.full_ranks(model.scores, known, test))
         found |= _sampled(model, test_task) | {f"full_{name}": m for name, m in full.items()}
         return found | self._from_history(history)

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields
 from time import perf_counter
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -13,11 +13,15 @@ from recbook.evaluation.intervals import Measurement
 
 Measurements = dict[str, Measurement]
 CUTOFF = 10
+VALIDATION_NDCG = "validation_ndcg"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Protocol(ABC):
     validation: bool = False  # score rows taken from the training data; the test rows go unread
+
+    # A test run trains just as a validation run does, and measures VALIDATION_NDCG on its way.
+    validates_too: ClassVar[bool] = False
 
     @abstractmethod
     def measure(self, model: Any, dataset: Dataset, epochs: int | None = None) -> Measurements:

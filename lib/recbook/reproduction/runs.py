@@ -14,7 +14,7 @@ import joblib
 import recbook
 from recbook.data import Dataset, load
 from recbook.data.registry import entry
-from recbook.evaluation.protocols import Measurements, Protocol
+from recbook.evaluation.protocols import VALIDATION_NDCG, Measurements, Protocol
 from recbook.models import Model
 
 LIBRARY = Path(recbook.__file__).parent
@@ -56,6 +56,16 @@ class Run:
 
     def execute(self, cache_folder: Path, epochs: int | None = None) -> Measurements:
         """Train and measure, unless this very run has finished before."""
+        if self.protocol.validation and self.protocol.validates_too:
+            # The winner of a tuning is then not trained twice. No test figure leaves the cache.
+            tested = replace(self, protocol=replace(self.protocol, validation=False))
+            found = tested._measure_once(cache_folder, epochs)
+            chosen = {name: m for name, m in found.items() if name == "epochs"}
+            return chosen | {"ndcg": found[VALIDATION_NDCG]}
+        found = self._measure_once(cache_folder, epochs)
+        return {name: m for name, m in found.items() if name != VALIDATION_NDCG}
+
+    def _measure_once(self, cache_folder: Path, epochs: int | None) -> Measurements:
         sources = {source_hash(type(part)) for part in (self.model, self.protocol)}
         if None in sources:
             return _measure(None, self, epochs)
