@@ -3,6 +3,7 @@ name: recbook
 channels: [conda-forge]
 dependencies:
   - python=3.11
+  - gensim>=4.4
   - ipykernel
   - ipywidgets
   - joblib>=1.4
@@ -14,6 +15,7 @@ dependencies:
   - papermill>=2.7
   - pooch
   - pytorch-cpu
+  - scikit-learn
   - scipy
   - sphinx-book-theme<1.2
   - threadpoolctl

@@ -1,14 +1,18 @@
 """What a notebook shows besides figures: computed prose, tables and progress."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from html import escape
+from pathlib import Path
 from textwrap import dedent
 from typing import Any
 
 import pandas as pd
-from IPython.display import Markdown, display
+from IPython.display import HTML, Markdown, display
 from tqdm import tqdm
+
+pd.set_option("display.max_colwidth", None)  # a title is never cut short
 
 
 def say(text: str) -> None:
@@ -29,6 +33,13 @@ def epoch_bar() -> Callable[[int, Any], None]:
     return advance
 
 
+def explorer(template: str, data: object) -> HTML:
+    """An HTML file of the chapter, with `data` in place of its `__DATA__`."""
+    # With "<" escaped, no title can close the script element that holds it.
+    embedded = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
+    return HTML(Path(template).read_text("utf-8").replace("__DATA__", embedded))
+
+
 @dataclass
 class Table:
     """A table with a note under it. Its cells stay text, whatever they hold."""
@@ -39,8 +50,7 @@ class Table:
     prose: bool = False  # cells are sentences, which wrap and align left
 
     def _repr_html_(self) -> str:
-        with pd.option_context("display.max_colwidth", None):
-            cells = self.frame.to_html(border=0, index_names=False, na_rep="")
+        cells = self.frame.to_html(border=0, index_names=False, na_rep="")
         # These two classes keep MathJax from reading a pair of dollar signs in a title as math.
         classes = "recbook-table tex2jax_ignore mathjax_ignore" + " prose" * self.prose
         note = f"<p><small>{escape(self.note)}</small></p>" if self.note else ""

@@ -5,13 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from recbook.data.catalogue import genre_flags
 from recbook.models.clustering import (
     fuzzy_c_means,
     fuzzy_memberships,
     manhattan_k_means,
     starting_centres,
 )
-from recbook.models.fuzzy_cf import genre_flags
 
 
 def line(*points):

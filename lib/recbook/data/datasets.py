@@ -27,7 +27,6 @@ class Dataset:
     name: str
     interactions: Interactions
     items: pd.DataFrame | None = None  # indexed by item id: `title`, `genres` (a list)
-    reviews: pd.DataFrame | None = None  # `user`, `item`, `text`
     candidates: np.ndarray | None = None  # a published test: per user, the answer then negatives
 
 
@@ -122,16 +121,16 @@ def _foursquare_nyc(name: str, files: Files) -> Dataset:
             path, sep="\t", names=names, quoting=csv.QUOTE_NONE, encoding="latin-1", na_filter=False
         )
 
-    tips = read("tips", ["user", "item", "text"])
-    visits = pd.concat([read("checkins", ["user", "item"]), tips[["user", "item"]]])
-    return Dataset(name, Interactions.from_frame(visits.drop_duplicates()), reviews=tips)
+    pair = ["user", "item"]
+    tips = read("tips", [*pair, "text"]).groupby(pair, as_index=False)["text"].agg(" ".join)
+    visits = read("checkins", pair).drop_duplicates().merge(tips, how="outer")
+    return Dataset(name, Interactions.from_frame(visits))
 
 
 def _amazon_instruments(name: str, files: Files) -> Dataset:
     rows = pd.read_json(files["reviews_Musical_Instruments_5.json"], lines=True, dtype=False)
     rows = rows[["reviewerID", "asin", "overall", "unixReviewTime", "reviewText"]]
-    rows = rows.set_axis([*COLUMNS, "text"], axis=1)
-    return Dataset(name, Interactions.from_frame(rows), reviews=rows[["user", "item", "text"]])
+    return Dataset(name, Interactions.from_frame(rows.set_axis([*COLUMNS, "text"], axis=1)))
 
 
 READERS: dict[str, Callable[[str, Files], Dataset]] = {

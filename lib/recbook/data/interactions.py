@@ -1,6 +1,6 @@
 """The table of who rated what, which every model and split works on."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -26,10 +26,11 @@ class Interactions:
     times: np.ndarray | None
     user_ids: pd.Index
     item_ids: pd.Index
+    texts: np.ndarray | None = None  # a review belongs to its row, so it is held out with it
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame) -> Self:
-        """Read the columns `user`, `item` and, if present, `rating` (else 1) and `time`."""
+        """Read the columns `user`, `item` and, if present, `rating` (else 1), `time` and `text`."""
         for column in ("user", "item"):
             if column not in frame:
                 raise ValueError(f"The table needs a column '{column}'; it has {list(frame)}.")
@@ -51,7 +52,18 @@ class Interactions:
             times = pd.to_numeric(frame["time"]).to_numpy()
         users, user_ids = pd.factorize(frame["user"], sort=True)
         items, item_ids = pd.factorize(frame["item"], sort=True)
-        return cls(users, items, ratings, times, pd.Index(user_ids), pd.Index(item_ids))
+        texts = frame["text"].astype("str").fillna("").to_numpy(object) if "text" in frame else None
+        return cls(users, items, ratings, times, pd.Index(user_ids), pd.Index(item_ids), texts)
+
+    @classmethod
+    def from_baskets(cls, baskets: Iterable[Iterable[Hashable]]) -> Self:
+        """Each basket, a collection of item ids, becomes one of the users 0, 1, ..."""
+        rows: list[tuple[int, Hashable]] = []
+        for user, basket in enumerate(baskets):
+            if isinstance(basket, str | bytes):
+                raise TypeError(f"A basket must be a list of ids, not the string {basket!r}.")
+            rows += [(user, item) for item in dict.fromkeys(basket)]
+        return cls.from_frame(pd.DataFrame(rows, columns=["user", "item"]))
 
     def to_frame(self) -> pd.DataFrame:
         """The rows under their original ids."""
@@ -59,8 +71,12 @@ class Interactions:
             "user": self.user_ids[self.users],
             "item": self.item_ids[self.items],
             "rating": self.ratings,
+            "time": self.times,
+            "text": self.texts,
         }
-        return pd.DataFrame(columns if self.times is None else {**columns, "time": self.times})
+        return pd.DataFrame(
+            {name: values for name, values in columns.items() if values is not None}
+        )
 
     def __len__(self) -> int:
         return len(self.users)
@@ -75,6 +91,7 @@ class Interactions:
             items=self.items[rows],
             ratings=self.ratings[rows],
             times=None if self.times is None else self.times[rows],
+            texts=None if self.texts is None else self.texts[rows],
         )
 
     @property

@@ -10,6 +10,7 @@ from recbook.data import Interactions
 
 Split = tuple[Interactions, Interactions]
 FOLDS = 5
+LIKED = 4
 
 
 def random_keys(data: Interactions, seed: int | list[int]) -> np.ndarray:
@@ -92,3 +93,8 @@ def k_core(data: Interactions, per_user: int, per_item: int) -> Interactions:
         if keep.all():
             return Interactions.from_frame(data.to_frame())
         data = data[keep]
+
+
+def likes(data: Interactions) -> Interactions:
+    """The ratings of 4 and above, for the items that have at least five of them."""
+    return k_core(data[data.ratings >= LIKED], per_user=1, per_item=5)

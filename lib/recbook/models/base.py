@@ -148,10 +148,15 @@ def group_means(groups: np.ndarray, values: np.ndarray, size: int) -> np.ndarray
     return np.where(counts > 0, totals / np.maximum(counts, 1), values.mean())
 
 
+def unit_rows(vectors: np.ndarray) -> np.ndarray:
+    """Each row scaled to length 1; a zero row stays zero."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+
+
 def cosines(vectors: np.ndarray, row: int) -> np.ndarray:
     """The cosine of every vector with vector `row`; 0 for a zero vector."""
-    lengths = np.linalg.norm(vectors, axis=1)
-    return vectors @ vectors[row] / np.maximum(lengths * lengths[row], 1e-12)
+    directions = unit_rows(vectors)
+    return directions @ directions[row]
 
 
 def require_positive(**settings: float) -> None:

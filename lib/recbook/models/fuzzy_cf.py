@@ -7,22 +7,12 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from recbook.data.catalogue import genre_flags
 from recbook.errors import RecbookError
 from recbook.models import clustering
 from recbook.models.base import MAX_SQUARE_ITEMS, RatingModel, group_means, require_choice
 
 ROUND_OFF = 1e-5  # a float32 correlation this small is a true zero
-
-
-def genre_flags(items: pd.DataFrame | None) -> pd.DataFrame:
-    """Items × genres, 1 where the item has the genre."""
-    if items is None or "genres" not in items:
-        raise RecbookError("Clustering needs `items` with a column 'genres'.")
-    if any(isinstance(genres, str) for genres in items["genres"]):
-        raise TypeError("Each item's genres must be a list, such as ['Drama'], not a string.")
-    pairs = items["genres"].explode().dropna()
-    flags = pd.get_dummies(pairs).groupby(level=0).max()
-    return flags.reindex(items.index, fill_value=False).astype(float)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 from scipy import sparse
+from torch import nn
 from torch.nn import functional
 
 from recbook.data import Interactions
@@ -23,6 +24,25 @@ class TorchModel(Model):
 
     def tensor(self, array: np.ndarray) -> torch.Tensor:
         return torch.as_tensor(array, device=self.torch_device)
+
+
+# These three draw from NumPy, so that a seed gives the same numbers on every device.
+def random_weights(shape: tuple[int, ...], size: float, rng: np.random.Generator) -> nn.Parameter:
+    return nn.Parameter(torch.as_tensor(size * rng.standard_normal(shape, np.float32)))
+
+
+def random_linear(inputs: int, outputs: int, rng: np.random.Generator) -> nn.Linear:
+    layer = nn.Linear(inputs, outputs, device="meta")
+    layer.weight = random_weights((outputs, inputs), inputs**-0.5, rng)
+    layer.bias = nn.Parameter(torch.zeros(outputs))
+    return layer
+
+
+def dropout_mask(
+    shape: int | tuple[int, ...], share: float, rng: np.random.Generator
+) -> torch.Tensor:
+    """Zero for a random `share` of the entries, and elsewhere what keeps the mean at 1."""
+    return torch.as_tensor((rng.random(shape) >= share) / (1 - share))
 
 
 class SparseRows:

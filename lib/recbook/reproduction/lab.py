@@ -79,7 +79,7 @@ class Lab:
             recheck = {type(runs[label][0].model): label for label in reversed(runs)}.values()
         if self.profile == "quick":
             checks = {label: runs[label][0] for label in recheck if not marks[label]}
-            checks = {label: run for label, run in checks.items() if self._available(run.dataset)}
+            checks = {label: run for label, run in checks.items() if self.available(run.dataset)}
             self._recheck(experiment, list(checks.values()), found)
             marks |= dict.fromkeys(checks, RECOMPUTED)
         self._save_report()
@@ -172,7 +172,8 @@ class Lab:
         for n, measured in tqdm(finished, experiment, len(tasks), leave=False, unit="run"):
             yield tasks[n][0], measured
 
-    def _available(self, dataset: str | Dataset) -> bool:
+    def available(self, dataset: str | Dataset) -> bool:
+        """Whether the data can be had. If not, the page says so once."""
         if not isinstance(dataset, str):
             return True
         if dataset not in self.context.missing:

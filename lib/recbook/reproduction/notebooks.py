@@ -140,8 +140,8 @@ class NotebookRunner:
 
     def _stamp(self, notebook: Path, changed: dict[str, object]) -> str:
         """A hash of everything that the page depends on."""
-        files = [notebook, *notebook.parent.glob("*.py"), *LIBRARY.rglob("*.py")]
-        files += [*LIBRARY.rglob("*.toml"), *LIBRARY.rglob("*.html")]
+        files = [notebook, *notebook.parent.glob("*.py"), *notebook.parent.glob("*.html")]
+        files += [*LIBRARY.rglob("*.py"), *LIBRARY.rglob("*.toml")]
         files += self.root.glob(f"data/results/{notebook.parent.name}.*")
         source = notebook.read_text("utf-8")
         present = [name for name in REGISTRY if name in source and download.find(name)]

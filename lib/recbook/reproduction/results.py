@@ -37,6 +37,11 @@ class Results:
     def column(self, metric: str) -> dict[Any, Estimate]:
         return {label: found[metric] for label, found in self.estimates.items() if metric in found}
 
+    def curve(self, label: Hashable, metric: str) -> dict[int, Estimate]:
+        """The metric after each epoch, from a protocol with `curves`."""
+        parts = ((name.partition("/"), found) for name, found in self[label].items())
+        return {int(epoch): found for (name, _, epoch), found in parts if epoch and name == metric}
+
     def table(self, headings: Mapping[str, str], folded: bool | str = False) -> Table:
         """One row a label, one column for each `heading: metric`."""
         rows = {
@@ -73,4 +78,4 @@ def cell(estimate: Estimate) -> str:
 
 
 def _name(label: Hashable) -> str:
-    return ", ".join(map(str, label)) if isinstance(label, tuple) else str(label)
+    return ", ".join(map(_name, label)) if isinstance(label, tuple) else str(label)

@@ -1,0 +1,119 @@
+"""Protocols that hide some of each user's items and rank the whole catalogue.
+
+Their splits are the same for every seed, so that tuning under one cannot see another's test rows.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from recbook.data import Dataset, Interactions
+from recbook.data.catalogue import item_texts
+from recbook.evaluation import metrics, splits
+from recbook.evaluation.intervals import Measurement
+from recbook.evaluation.protocols import CUTOFF, Measurements, Protocol, top_ten
+
+POPULARITY_BANDS = {"rare": (0, 3), "middling": (4, 15), "popular": (16, np.inf)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class HeldOutLikes(Protocol):
+    """Hide a fifth of each user's likes, or the `latest` one, and rank all unrated items.
+
+    The catalogue is that of `splits.likes`.
+    """
+
+    latest: bool = False
+    all_ratings: bool = False  # train on the low ratings too
+
+    def split(self, data: Interactions) -> tuple[Interactions, Interactions, Interactions]:
+        """The training rows, the rows that are no candidates, and the hidden likes."""
+        data = data[data.item_ids.isin(splits.likes(data).item_ids)[data.items]]
+        data = Interactions.from_frame(data.to_frame())
+        known = liked = data[data.ratings >= splits.LIKED]
+        for stage in range(1 + self.validation):
+            known, hidden = (
+                splits.leave_latest_out(known) if self.latest else splits.holdout(known, 0.2, stage)
+            )
+        withheld = liked.seen - known.seen
+        rated = data[withheld[data.users, data.items] == 0]
+        return rated if self.all_ratings else known, rated, hidden
+
+    def measure(self, model: Any, dataset: Dataset, epochs: int | None = None) -> Measurements:
+        train, rated, hidden = self.split(dataset.interactions)
+        return top_ten(model.fit(train, dataset.items), rated, hidden)
+
+
+@dataclass(frozen=True, kw_only=True)
+class HeldOutVisits(Protocol):
+    """Hide a fifth of each user's rows, reviews and all. Validation hides a quarter of the rest."""
+
+    curves: bool = False  # also record recall after every epoch
+    bands: bool = False  # also record the hits by the item's popularity
+    leak: bool = False  # the mistake: hand the hidden rows' reviews to the model as item text
+
+    def split(self, data: Interactions) -> splits.Split:
+        train, test = splits.holdout(data, 0.2, 0)
+        return splits.holdout(train, 0.25, 1) if self.validation else (train, test)
+
+    def measure(self, model: Any, dataset: Dataset, epochs: int | None = None) -> Measurements:
+        train, test = self.split(dataset.interactions)
+        found: Measurements = {}
+
+        def on_epoch(epoch: int, current: Any) -> None:
+            ranks = metrics.full_ranks(current.scores, train, test)
+            recall = metrics.per_user_metrics(test, ranks, CUTOFF)["recall"]
+            found[f"recall/{epoch}"] = Measurement(recall[test.user_counts > 0].mean())
+
+        items = item_texts(test) if self.leak else dataset.items
+        model.fit(train, items, on_epoch if self.curves else None)
+        ranks = metrics.full_ranks(model.scores, train, test)
+        found |= metrics.ranking_metrics(test, ranks, CUTOFF)
+        for cutoff in (5, 20):
+            at = metrics.ranking_metrics(test, ranks, cutoff)
+            found |= {f"{name}@{cutoff}": at[name] for name in ("precision", "recall")}
+        return found | (_by_popularity(model, train, test, ranks) if self.bands else {})
+
+
+def _by_popularity(
+    model: Any, train: Interactions, test: Interactions, ranks: metrics.Ranks
+) -> Measurements:
+    """The share of each band's test rows in the top ten: of all items, and of the band alone."""
+    found, top = {}, np.ones(CUTOFF)
+    for name, (fewest, most) in POPULARITY_BANDS.items():
+        band = (fewest <= train.item_counts) & (train.item_counts <= most)
+        if (rows := band[test.items]).any():
+            found[name] = metrics.mean_over_rows(test[rows], ranks.gain(top)[rows])
+            within = _ranks_among(band, model, train, test[rows])
+            found[f"within_{name}"] = metrics.mean_over_rows(test[rows], within.gain(top))
+    return found
+
+
+def _ranks_among(
+    items: np.ndarray, model: Any, train: Interactions, test: Interactions
+) -> metrics.Ranks:
+    return metrics.full_ranks(lambda u: np.where(items, model.scores(u), -np.inf), train, test)
+
+
+@dataclass(frozen=True, kw_only=True)
+class NewItemVisits(Protocol):
+    """One item in five has no training row. Half of the users supply its text; the other half
+    are tested on it, among the new items that have text."""
+
+    def split(self, data: Interactions) -> tuple[Interactions, pd.DataFrame, Interactions]:
+        """The training rows, the new items' texts, and the test rows."""
+        rng = np.random.default_rng(0)
+        fifth = rng.permutation(data.n_items)[data.items] % splits.FOLDS
+        writes = rng.permutation(data.n_users)[data.users] % 2 == 0
+        train, new = data[fifth > self.validation], fifth == self.validation
+        texts = item_texts(data[new & writes])
+        described = data.item_ids.isin(texts.index)[data.items]
+        return train, texts, data[new & ~writes & described & (train.user_counts[data.users] > 0)]
+
+    def measure(self, model: Any, dataset: Dataset, epochs: int | None = None) -> Measurements:
+        train, texts, test = self.split(dataset.interactions)
+        model.fit(train, texts)
+        ranks = _ranks_among(train.item_ids.isin(texts.index), model, train, test)
+        return metrics.ranking_metrics(test, ranks, CUTOFF)

@@ -1,0 +1,155 @@
+"""item2vec (Barkan & Koenigstein, 2016): word vectors, with each user's items as a sentence."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+
+from recbook.data import Interactions
+from recbook.models import word2vec
+from recbook.models.base import (
+    MAX_SQUARE_ITEMS,
+    Model,
+    cosines,
+    require_choice,
+    require_positive,
+    unit_rows,
+)
+from recbook.models.neural import TorchModel
+from recbook.models.pair_loss import PairLoss, pair_counts
+
+SMALL_CATALOGUE = 4000  # above this, "auto" samples windows, whose cost is linear
+STEPS_AN_EPOCH = 3  # of the counts engine
+
+
+@dataclass(kw_only=True)
+class ItemVectors(Model):
+    """A model that is one vector an item. An item scores its mean cosine to the user's items."""
+
+    dimensions: int = 40
+    popularity: float = 0.06  # adds this times log(count); the best on validation data overall
+    recent: int | None = None  # use only the user's latest items
+
+    def _store(self, vectors: np.ndarray) -> None:
+        self.item_vectors = vectors * (self.train.item_counts > 0)[:, None]
+        self.directions = unit_rows(self.item_vectors)
+
+    def _row_weights(self) -> np.ndarray:
+        return np.ones(len(self.train))
+
+    def _index_profiles(self) -> None:
+        train, weights = self.train, self._row_weights()
+        if self.recent is not None:
+            order = _basket_order(train, "time", np.random.default_rng(self.seed))
+            from_end = np.cumsum(train.user_counts)[train.users[order]] - np.arange(len(order))
+            weights[order[from_end > self.recent]] = 0
+        totals = np.bincount(train.users, weights, train.n_users)
+        self.profiles = train.matrix(weights / totals[train.users])
+
+    def scores(self, users: np.ndarray) -> np.ndarray:
+        mean_cosines = (self.profiles[users] @ self.directions) @ self.directions.T
+        return mean_cosines + self.popularity * np.log1p(self.train.item_counts)
+
+    def similarities(self, item: int) -> np.ndarray:
+        return cosines(self.item_vectors, item)
+
+    def to_frame(self) -> pd.DataFrame:
+        """The vectors by item id."""
+        return pd.DataFrame(self.item_vectors, self.train.item_ids)
+
+
+@dataclass(kw_only=True)
+class Item2Vec(ItemVectors, TorchModel):
+    """Trains on all pairs through their `counts`, or on sampled `windows` through gensim."""
+
+    engine: str = "auto"
+    epochs: int = 20
+    negatives: int = 15
+    exponent: float = 0.75  # negatives are drawn by frequency to this power
+    subsample: float | None = 1e-3  # the paper's ρ
+    vectors: str = "input"  # or "output", "sum", "concatenation"
+    strength: float = 0.0  # each star below the top rating divides a row's weight by 2 ** strength
+    # These need the windows engine:
+    window: int = 5
+    order: str = "shuffled"  # or "time", "id"
+    cbow: bool = False
+
+    tolerance = 0.005
+
+    def _fit(self) -> Iterator[None]:
+        require_choice("engine", self.engine, "auto", "counts", "windows")
+        require_choice("vectors", self.vectors, "input", "output", "sum", "concatenation")
+        require_choice("order", self.order, "shuffled", "time", "id")
+        require_positive(
+            dimensions=self.dimensions, epochs=self.epochs,
+            negatives=self.negatives, window=self.window,
+        )  # fmt: skip
+        self._index_profiles()
+        present = np.flatnonzero(self.train.item_counts)
+        sets_only = self.order == "shuffled" and not self.cbow
+        if self.engine == "counts" and not (sets_only and len(present) <= MAX_SQUARE_ITEMS):
+            raise ValueError(
+                f"Counts allow no order, no CBOW and {MAX_SQUARE_ITEMS:,} items: use windows."
+            )
+        small = self.engine == "auto" and sets_only and len(present) <= SMALL_CATALOGUE
+        epochs = self._from_counts if self.engine == "counts" or small else self._from_windows
+        self.inputs, self.outputs = np.zeros((2, self.train.n_items, self.dimensions), np.float32)
+        for self.inputs[present], self.outputs[present] in epochs(present):
+            self._store(self.vector_choices()[self.vectors])
+            yield
+
+    def vector_choices(self) -> dict[str, np.ndarray]:
+        u, v = self.inputs, self.outputs
+        return {"input": u, "output": v, "sum": u + v, "concatenation": np.hstack([u, v])}
+
+    def _row_weights(self) -> np.ndarray:
+        return 2 ** (self.strength * (self.train.ratings - self.train.ratings.max()))
+
+    def _kept_share(self) -> np.ndarray:
+        """The chance that each row takes part in an epoch: the paper's formula, not gensim's."""
+        if self.subsample is None:
+            return self._row_weights()
+        frequency = self.train.item_counts[self.train.items] / len(self.train)
+        return self._row_weights() * np.minimum(1, np.sqrt(self.subsample / frequency))
+
+    def pair_loss(self, present: np.ndarray) -> PairLoss:
+        counts = pair_counts(self.train.matrix(self._kept_share())[:, present])
+        noise = (self.train.item_counts[present] ** self.exponent).astype(np.float32)
+        return PairLoss(self.tensor(counts), self.tensor(noise / noise.sum()), self.negatives)
+
+    def _from_counts(self, present: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        steps = self.pair_loss(present).descend(self.dimensions, self.seed)
+        for _ in range(self.epochs):
+            *_, (inputs, outputs) = islice(steps, STEPS_AN_EPOCH)
+            yield inputs.cpu().numpy(), outputs.cpu().numpy()
+
+    def _from_windows(self, present: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        train, rng = self.train, np.random.default_rng(self.seed)
+        words, kept_share = np.searchsorted(present, train.items), self._kept_share()
+
+        def draw_baskets() -> list[np.ndarray]:
+            rows = _basket_order(train, self.order, rng)
+            rows = rows[rng.random(len(rows)) < kept_share[rows]]
+            baskets = np.split(words[rows], np.flatnonzero(np.diff(train.users[rows])) + 1)
+            return [baskets[n] for n in rng.permutation(len(baskets))]
+
+        model = word2vec.engine(
+            train.item_counts[present], dimensions=self.dimensions, window=self.window,
+            negatives=self.negatives, exponent=self.exponent, seed=self.seed, cbow=self.cbow,
+        )  # fmt: skip
+        return word2vec.train(model, draw_baskets, self.epochs)
+
+
+def _basket_order(train: Interactions, order: str, rng: np.random.Generator) -> np.ndarray:
+    """Row numbers, user by user. Equal times are in random order, never in the file's."""
+    rows = train.in_id_order()
+    if order == "id":
+        return rows
+    keys = [rng.random(len(rows))]
+    if order == "time":
+        if train.times is None:
+            raise ValueError("Using the order of a user's items needs a column 'time'.")
+        keys.append(train.times[rows])
+    return rows[np.lexsort((*keys, train.users[rows]))]

@@ -1,0 +1,39 @@
+"""What item2vec is compared with: the paper's SVD, and chance."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse.linalg import eigsh
+
+from recbook.models.base import MAX_SQUARE_ITEMS
+from recbook.models.item2vec import ItemVectors
+from recbook.models.pair_loss import pair_counts
+
+
+@dataclass(kw_only=True)
+class ItemSVD(ItemVectors):
+    """The rows of U S^½, from the SVD of the pair counts divided by √(row sum × column sum)."""
+
+    tolerance = 0.003
+    item_limit = MAX_SQUARE_ITEMS
+
+    def _fit(self) -> None:
+        counts = pair_counts(self.train.seen)
+        scale = np.sqrt(np.maximum(counts.sum(axis=1), 1))
+        start = np.random.default_rng(self.seed).random(len(counts))
+        # The matrix is symmetric, so its singular values are its eigenvalues' sizes.
+        values, vectors = eigsh(
+            counts / scale / scale[:, None], self.dimensions, v0=start
+        )
+        self._index_profiles()
+        self._store(vectors * np.sqrt(np.abs(values)))
+
+
+@dataclass(kw_only=True)
+class Chance(ItemVectors):
+    """Random vectors."""
+
+    def _fit(self) -> None:
+        rng = np.random.default_rng(self.seed)
+        self._index_profiles()
+        self._store(rng.normal(size=(self.train.n_items, self.dimensions)))

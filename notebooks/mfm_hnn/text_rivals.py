@@ -1,0 +1,91 @@
+"""Two other ways to use the reviews: CDL (Wang et al., 2015), and a tf-idf profile."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from scipy import sparse
+from sklearn.feature_extraction.text import TfidfTransformer
+
+from recbook.models import Model
+from recbook.models.mfm_hnn.autoencoder import Autoencoder
+from recbook.models.mfm_hnn.factorisation import Prior, solve_rows
+from recbook.models.mfm_hnn.text import Documents
+from recbook.models.neural import TorchModel
+
+
+def word_counts(model: Model, max_words: int) -> sparse.csr_array:
+    """Items × words, from the same documents that MFM-HNN reads."""
+    documents = Documents(model.train, model.items, max_words)
+    items = np.repeat(
+        np.arange(model.train.n_items), list(map(len, documents.words))
+    )
+    cells = items.astype(np.int32), np.concatenate(documents.words).astype(np.int32)
+    shape = model.train.n_items, len(documents.vocabulary)
+    return sparse.csr_array((np.ones(len(items)), cells), shape)
+
+
+@dataclass(kw_only=True)
+class TextProfile(Model):
+    """An item scores its mean tf-idf cosine to the user's items, plus a multiple of log(count)."""
+
+    popularity: float = 0.0
+    max_words: int = 200
+
+    scores_new_items = True
+
+    def _fit(self) -> None:
+        counts = word_counts(self, self.max_words)
+        self.vectors = TfidfTransformer(sublinear_tf=True).fit_transform(counts)
+
+    def scores(self, users: np.ndarray) -> np.ndarray:
+        sums = (self.train.seen[users] @ self.vectors @ self.vectors.T).toarray()
+        means = sums / np.maximum(self.train.user_counts[users, None], 1)
+        return means + self.popularity * np.log1p(self.train.item_counts)
+
+
+@dataclass(kw_only=True)
+class CDL(TorchModel):
+    """ALS in turns with a denoising autoencoder of bags of words, whose code is the item's prior."""
+
+    factors: int = 32
+    confidence: float = 30.0
+    user_penalty: float = 100.0
+    item_penalty: float = 100.0
+    code_size: float = 0.1  # a tanh code times this is on the scale of the factors
+    tie: float = (
+        30.0  # the pull of the factors on the codes, against the reconstruction
+    )
+    epochs: int = 10
+
+    tolerance = 0.002
+    scores_new_items = True
+
+    def _fit(self) -> Iterator[None]:
+        rng, seen = np.random.default_rng(self.seed), self.train.seen
+        bags = word_counts(self, 200).sign()
+        autoencoder = Autoencoder(bags, (self.factors,), 10, 0.3, rng).to(
+            self.torch_device
+        )
+        autoencoder.pretrain(self.epochs)
+        visited = self.tensor(self.train.item_counts > 0)[:, None]
+        size = self.code_size * self.tensor(np.diff(bags.indptr) > 0)[:, None]
+        items = size * autoencoder.codes()
+        user_prior = Prior(
+            items.new_zeros(seen.shape[0], self.factors), self.user_penalty
+        )
+        for _ in range(self.epochs):
+            item_prior = Prior(size * autoencoder.codes(), self.item_penalty)
+            users = solve_rows(seen, items, self.confidence, user_prior)
+            items = solve_rows(seen.T.tocsr(), users, self.confidence, item_prior)
+            shown = torch.where(visited, items, item_prior.mean)
+            autoencoder.train_epoch(pull=Prior(shown / self.code_size, self.tie))
+            self.user_vectors, self.item_vectors = (
+                users.cpu().numpy(),
+                shown.cpu().numpy(),
+            )
+            yield
+
+    def scores(self, users: np.ndarray) -> np.ndarray:
+        return self.user_vectors[users] @ self.item_vectors.T
