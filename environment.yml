@@ -3,6 +3,7 @@ name: recbook
 channels: [conda-forge]
 dependencies:
   - python=3.11
+  - beautifulsoup4>=4.13
   - gensim>=4.4
   - ipykernel
   - ipywidgets
@@ -15,6 +16,7 @@ dependencies:
   - papermill>=2.7
   - pooch
   - pytorch-cpu
+  - pyarrow
   - scikit-learn
   - scipy
   - sphinx-book-theme<1.2
@@ -22,5 +24,5 @@ dependencies:
   - tqdm
   - pip
   - pip:
-      # This also brings the two dependencies that pip supplies: implicit and the offline MathJax.
+      # This also brings what pip supplies: implicit, the workbook reader and the offline MathJax.
       - --editable .

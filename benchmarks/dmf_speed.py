@@ -49,7 +49,7 @@ def main() -> None:
         peer = RecBoleDMF(batch_size=batch_size, steps=steps)
         ours = DMF(batch_size=batch_size, epochs=1, device="cpu")
         samples = {"RecBole": batch_size * steps, "recbook": 8 * len(train)}
-        results = race(
+        results: dict[str, tuple[float, Model]] = race(
             {"RecBole": partial(peer.fit, train), "recbook": partial(ours.fit, train)}, rounds
         )
         rates = {name: samples[name] / seconds for name, (seconds, _) in results.items()}

@@ -39,6 +39,9 @@ def planted():
     data = Interactions.from_frame(frame.assign(time=rng.permutation(len(frame))))
     genres = [[item[0]] if item != "hit" else ["A", "B"] for item in data.item_ids]
     items = pd.DataFrame({"title": "Film " + data.item_ids, "genres": genres}, index=data.item_ids)
+    items["text"] = [
+        {"A": "fast cars", "B": "slow dances"}.get(i[0], "cars dances") for i in items.index
+    ]
     return Dataset("planted", data, items)
 
 

@@ -1,16 +1,13 @@
-"""What a notebook shows besides figures: computed prose, tables and progress."""
+"""What a notebook shows besides figures: computed prose, tables and explorers."""
 
 import json
-from collections.abc import Callable
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 from textwrap import dedent
-from typing import Any
 
 import pandas as pd
 from IPython.display import HTML, Markdown, display
-from tqdm import tqdm
 
 pd.set_option("display.max_colwidth", None)  # a title is never cut short
 
@@ -18,19 +15,6 @@ pd.set_option("display.max_colwidth", None)  # a title is never cut short
 def say(text: str) -> None:
     """Show Markdown, usually an f-string, as part of the page's prose."""
     display(Markdown(dedent(text).strip()))
-
-
-def epoch_bar() -> Callable[[int, Any], None]:
-    """An `on_epoch` for `fit` that shows a progress bar."""
-    bar = tqdm(leave=False, unit="epoch")
-
-    def advance(epoch: int, model: Any) -> None:
-        bar.total = model.epochs
-        bar.update()
-        if epoch == model.epochs:
-            bar.close()
-
-    return advance
 
 
 def explorer(template: str, data: object) -> HTML:
@@ -47,10 +31,11 @@ class Table:
     frame: pd.DataFrame
     note: str = ""
     folded: str = ""  # if given, the table opens on a click on this text
+    labelled: bool = True  # show the row labels
     prose: bool = False  # cells are sentences, which wrap and align left
 
     def _repr_html_(self) -> str:
-        cells = self.frame.to_html(border=0, index_names=False, na_rep="")
+        cells = self.frame.to_html(border=0, index=self.labelled, index_names=False, na_rep="")
         # These two classes keep MathJax from reading a pair of dollar signs in a title as math.
         classes = "recbook-table tex2jax_ignore mathjax_ignore" + " prose" * self.prose
         note = f"<p><small>{escape(self.note)}</small></p>" if self.note else ""

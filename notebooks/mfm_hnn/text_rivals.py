@@ -8,7 +8,7 @@ import torch
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from recbook.models import Model
+from recbook.models.base import Model, VectorModel
 from recbook.models.mfm_hnn.autoencoder import Autoencoder
 from recbook.models.mfm_hnn.factorisation import Prior, solve_rows
 from recbook.models.mfm_hnn.text import Documents
@@ -46,7 +46,7 @@ class TextProfile(Model):
 
 
 @dataclass(kw_only=True)
-class CDL(TorchModel):
+class CDL(TorchModel, VectorModel):
     """ALS in turns with a denoising autoencoder of bags of words, whose code is the item's prior."""
 
     factors: int = 32
@@ -86,6 +86,3 @@ class CDL(TorchModel):
                 shown.cpu().numpy(),
             )
             yield
-
-    def scores(self, users: np.ndarray) -> np.ndarray:
-        return self.user_vectors[users] @ self.item_vectors.T

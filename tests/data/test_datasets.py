@@ -40,7 +40,10 @@ def test_published_candidates_start_with_an_item_of_the_user():
 
 
 def test_quotes_in_tips_swallow_no_lines():
-    assert len(local("foursquare-nyc").reviews) == 10_377
+    texts = local("foursquare-nyc").interactions.texts
+    lines = find("foursquare-nyc")["dataset_ubicomp2013_tips.txt"].read_bytes().splitlines()
+    assert len(lines) == 10_377
+    assert (texts != "").sum() == len({tuple(line.split(b"\t")[:2]) for line in lines})
 
 
 def test_latin_1_keeps_its_accents(tmp_path):

@@ -95,7 +95,7 @@ def test_blocks_bound_the_memory_and_change_nothing(planted, monkeypatch):
         return scores[users]
 
     whole = metrics.full_ranks(scorer, data[::2], data[1::2])
-    monkeypatch.setattr(metrics, "BLOCK_CELLS", 3 * data.n_items)
+    monkeypatch.setattr("recbook.ranking.BLOCK_CELLS", 3 * data.n_items)
     sizes.clear()
     np.testing.assert_array_equal(
         metrics.full_ranks(scorer, data[::2], data[1::2]).above, whole.above

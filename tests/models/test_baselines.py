@@ -45,4 +45,4 @@ def test_ease_is_a_ridge_regression_for_each_item(table, n_users):
         weights[others, item] = np.linalg.solve(A.T @ A + 3 * np.eye(11), A.T @ X[:, item])
     model = EASE(regularisation=3).fit(table(*np.argwhere(X)))
     np.testing.assert_allclose(model.scores(np.arange(n_users)), X @ weights, atol=1e-9)
-    np.testing.assert_allclose(model.similarities(0)[1:], weights[0, 1:], atol=1e-9)
+    np.testing.assert_allclose(model.similarities(np.array([0]))[0, 1:], weights[0, 1:], atol=1e-9)

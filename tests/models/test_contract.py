@@ -6,10 +6,14 @@ import numpy as np
 import pytest
 from eals import EALS
 from matching import NeuMF, TianDMF
+from rivals import ItemSVD
+from text_rivals import CDL, TextProfile
 
 from recbook.errors import RecbookError, UnknownId
 from recbook.models import BPR, EASE, IALS, Biases, FuzzyCF, ItemKNN, Mean, Popularity, SlopeOne
 from recbook.models.dmf import DMF, SoftmaxTowers
+from recbook.models.item2vec import Item2Vec
+from recbook.models.mfm_hnn import MFMHNN
 
 # These give every user the same order of items, or nearly.
 IMPERSONAL = [Popularity(), Mean(), Biases(), SlopeOne()]
@@ -22,11 +26,20 @@ WITH_NEIGHBOURS = [
     FuzzyCF(method="kmeans", clusters=2),
     FuzzyCF(clusters=2),
     DMF(widths=(16, 8), epochs=8, device="cpu"),
-    SoftmaxTowers(widths=(8,), learning_rate=0.01, device="cpu"),
+    SoftmaxTowers(widths=(8,), learning_rate=0.01, temperature=0.2, epochs=30, device="cpu"),
     EALS(factors=2, regularisation=1, epochs=10),
+    Item2Vec(dimensions=4, device="cpu"),
+    Item2Vec(dimensions=4, engine="windows", subsample=None, popularity=0),
+    ItemSVD(dimensions=2),
+    MFMHNN(factors=2, confidence=3, user_penalty=1, item_penalty=1, optimiser="als", device="cpu"),
+    MFMHNN(
+        factors=2, confidence=3, user_penalty=1, item_penalty=1, learning_rate=0.1, device="cpu"
+    ),
 ]
 PERSONAL = [
     *WITH_NEIGHBOURS,
+    CDL(factors=2, confidence=3, user_penalty=1, item_penalty=1, device="cpu"),
+    TextProfile(),
     NeuMF(factors=2, negatives=2, learning_rate=0.02, epochs=1, device="cpu"),
     TianDMF(widths=(2, 8), negatives=2, learning_rate=0.02, epochs=10, device="cpu"),
 ]
@@ -51,6 +64,18 @@ def test_finds_each_users_taste(model, planted):
     users = planted.interactions.user_ids
     own = [item[0].lower() in (u[0], "h") for u in users for item in model.recommend(u, 3)["item"]]
     assert np.mean(own) > 0.9
+
+
+@over(WITH_NEIGHBOURS)
+def test_lists_for_everyone_equal_those_made_one_at_a_time(model, planted):
+    model = fit(model, planted)
+    lists, neighbours = model.recommendations(n=3), model.similar_items(n=3)
+    assert lists[lists.user == "b7"]["rank"].tolist() == [1, 2, 3]
+    np.testing.assert_allclose(
+        lists[lists.user == "b7"].score, model.recommend("b7", 3).score, 1e-4
+    )
+    ours = neighbours[neighbours["item"] == "B2"]
+    np.testing.assert_allclose(ours.score, model.similar("B2", 3).score, 1e-4)
 
 
 @over(WITH_NEIGHBOURS)

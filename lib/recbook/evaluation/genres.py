@@ -7,9 +7,10 @@ import numpy as np
 
 from recbook.data import Dataset
 from recbook.data.catalogue import genre_flags
-from recbook.evaluation import metrics, splits
+from recbook.evaluation import splits
 from recbook.evaluation.intervals import bootstrap
 from recbook.evaluation.protocols import Measurements, Protocol
+from recbook.ranking import best_cells, blocks
 
 NEIGHBOURS = 8
 TAIL_USERS = 15  # the paper's "unpopular" items have fewer
@@ -19,11 +20,10 @@ def nearest(vectors: np.ndarray, n: int = NEIGHBOURS) -> np.ndarray:
     """Each row's `n` nearest other rows by cosine, nearest first."""
     directions = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
     found = []
-    for block in metrics.blocks(len(vectors), len(vectors)):
-        distances = -directions[block] @ directions.T
-        np.fill_diagonal(distances[:, block], np.inf)
-        top = np.argpartition(distances, n - 1, axis=1)[:, :n]
-        found.append(np.take_along_axis(top, np.take_along_axis(distances, top, 1).argsort(1), 1))
+    for block in blocks(len(vectors), len(vectors)):
+        cosines = directions[block] @ directions.T
+        np.fill_diagonal(cosines[:, block], -np.inf)
+        found.append(best_cells(cosines, n)[1].reshape(len(cosines), -1))
     return np.concatenate(found)
 
 

@@ -4,6 +4,8 @@ Their splits are the same for every seed, so that tuning under one cannot see an
 """
 
 from dataclasses import dataclass
+from functools import partial
+from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -43,7 +45,7 @@ class HeldOutLikes(Protocol):
 
     def measure(self, model: Any, dataset: Dataset, epochs: int | None = None) -> Measurements:
         train, rated, hidden = self.split(dataset.interactions)
-        return top_ten(model.fit(train, dataset.items), rated, hidden)
+        return top_ten(model.fit(train, dataset.items).scores, rated, hidden)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,15 +88,9 @@ def _by_popularity(
         band = (fewest <= train.item_counts) & (train.item_counts <= most)
         if (rows := band[test.items]).any():
             found[name] = metrics.mean_over_rows(test[rows], ranks.gain(top)[rows])
-            within = _ranks_among(band, model, train, test[rows])
+            within = metrics.full_ranks(partial(_scores_among, band, model), train, test[rows])
             found[f"within_{name}"] = metrics.mean_over_rows(test[rows], within.gain(top))
     return found
-
-
-def _ranks_among(
-    items: np.ndarray, model: Any, train: Interactions, test: Interactions
-) -> metrics.Ranks:
-    return metrics.full_ranks(lambda u: np.where(items, model.scores(u), -np.inf), train, test)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,5 +111,44 @@ class NewItemVisits(Protocol):
     def measure(self, model: Any, dataset: Dataset, epochs: int | None = None) -> Measurements:
         train, texts, test = self.split(dataset.interactions)
         model.fit(train, texts)
-        ranks = _ranks_among(train.item_ids.isin(texts.index), model, train, test)
+        new = train.item_ids.isin(texts.index)
+        ranks = metrics.full_ranks(partial(_scores_among, new, model), train, test)
         return metrics.ranking_metrics(test, ranks, CUTOFF)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LatestFifth(Protocol):
+    """The strict test: hide each user's latest fifth, and rank every item that training knows.
+
+    A hidden row counts if its rating is at least the median. Without times the fifth is random.
+    """
+
+    most_users: int = 5000  # more would narrow the intervals little, and cost time
+
+    def split(self, data: Interactions) -> tuple[Interactions, Interactions]:
+        """The training rows, and the hidden rows that count."""
+        tested = np.zeros(data.n_users, dtype=bool)
+        able = np.flatnonzero(data.user_counts > 1)
+        tested[np.random.default_rng(0).permutation(able)[: self.most_users]] = True
+        for stage in range(1 + self.validation):
+            age = np.zeros(len(data)) if data.times is None else -data.times
+            place = splits.place_within_user(data, age, splits.random_keys(data, stage))
+            wanted = np.maximum(data.user_counts // 5, 1) * (tested & (data.user_counts > 1))
+            held = place < wanted[data.users]
+            data, hidden = data[~held], data[held]
+        liked = hidden.ratings >= np.median(data.ratings)
+        return data, hidden[liked & (data.item_counts[hidden.items] > 0)]
+
+    def measure(self, model: Any, dataset: Dataset, epochs: int | None = None) -> Measurements:
+        train, test = self.split(dataset.interactions)
+        start = perf_counter()
+        model.fit(train, dataset.items)
+        seconds = Measurement(perf_counter() - start)
+        # An item with no training row is in the catalogue only because it was hidden. A model
+        # that favours such items would be rewarded for knowing how the test was made.
+        found = top_ten(partial(_scores_among, train.item_counts > 0, model), train, test)
+        return found | {"seconds": seconds}
+
+
+def _scores_among(items: np.ndarray, model: Any, users: np.ndarray) -> np.ndarray:
+    return np.where(items, model.scores(users)[:, : len(items)], -np.inf)

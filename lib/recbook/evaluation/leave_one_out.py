@@ -28,6 +28,7 @@ class LeaveOneOut(Protocol):
     patience: int = 5
     curves: bool = False  # also record the test metrics after every epoch, to the last
     peek: bool = False  # also record the mistake of keeping the best test score of all epochs
+    cold: bool = False  # also record HR apart for test items with and without training rows
 
     validates_too = True
 
@@ -65,6 +66,10 @@ class LeaveOneOut(Protocol):
         found[VALIDATION_NDCG] = validated["ndcg"]
         full = _hr_and_ndcg(test, metrics.full_ranks(model.scores, known, test))
         found |= _sampled(model, test_task) | {f"full_{name}": m for name, m in full.items()}
+        if self.cold:
+            unrated = train.item_counts[test.items] == 0
+            for name, rows in ("cold_hr", unrated), ("warm_hr", ~unrated):
+                found[name] = _sampled(model, (test[rows], test_task[1][rows]))["hr"]
         return found | self._from_history(history)
 
     def _from_history(self, history: list[tuple[Measurements, ...]]) -> Measurements:

@@ -1,14 +1,14 @@
 """Rating errors and ranking metrics. Ranking works on blocks of users, never on all at once."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from recbook.data import Interactions
 from recbook.evaluation.intervals import Measurement, bootstrap
+from recbook.ranking import best_cells, blocks
 
-BLOCK_CELLS = 2**22  # scores held in memory at one time
 Scorer = Callable[[np.ndarray], np.ndarray]  # user positions -> users × items
 
 
@@ -60,11 +60,6 @@ class Ranks:
         start = np.minimum(self.above, len(by_place)).astype(int)
         stop = np.minimum(start + self.tied, len(by_place))
         return (running[stop] - running[start]) / self.tied
-
-
-def blocks(n_rows: int, n_items: int) -> Iterator[slice]:
-    size = max(1, BLOCK_CELLS // n_items)
-    return (slice(start, start + size) for start in range(0, n_rows, size))
 
 
 def _unseen_scores(scorer: Scorer, known: Interactions, users: np.ndarray) -> np.ndarray:
@@ -143,6 +138,5 @@ def catalogue_coverage(
     shown = np.zeros(known.n_items, dtype=bool)
     for block in blocks(len(users), known.n_items):
         scores = _unseen_scores(scorer, known, users[block])
-        top = np.argsort(-scores, axis=1, kind="stable")[:, :cutoff]
-        shown[top[np.take_along_axis(scores, top, axis=1) > -np.inf]] = True
+        shown[best_cells(scores, cutoff)[1]] = True
     return float(shown.mean())

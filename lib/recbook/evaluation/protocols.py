@@ -111,11 +111,13 @@ class RankingFolds(Protocol):
         train, test = RatingFolds(validation=self.validation).split(
             dataset.interactions, model.seed
         )
-        return top_ten(model.fit(train, dataset.items), train, test[test.ratings >= self.liked])
+        return top_ten(
+            model.fit(train, dataset.items).scores, train, test[test.ratings >= self.liked]
+        )
 
 
-def top_ten(model: Any, known: Interactions, test: Interactions) -> Measurements:
+def top_ten(scorer: metrics.Scorer, known: Interactions, test: Interactions) -> Measurements:
     """Precision, recall, NDCG and catalogue coverage, ranking every item that is not `known`."""
-    ranks = metrics.full_ranks(model.scores, known, test)
-    coverage = metrics.catalogue_coverage(model.scores, known, np.unique(test.users), CUTOFF)
+    ranks = metrics.full_ranks(scorer, known, test)
+    coverage = metrics.catalogue_coverage(scorer, known, np.unique(test.users), CUTOFF)
     return {**metrics.ranking_metrics(test, ranks, CUTOFF), "items_shown": Measurement(coverage)}

@@ -7,9 +7,11 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from recbook.data import Interactions
 from recbook.errors import RecbookError
+from recbook.ranking import best_cells, blocks
 
 OnEpoch = Callable[[int, "Model"], bool | None]
 MAX_SQUARE_ITEMS = 20_000  # one float32 items × items matrix is then 1.6 GB
@@ -19,8 +21,8 @@ MAX_SQUARE_ITEMS = 20_000  # one float32 items × items matrix is then 1.6 GB
 class Model(ABC):
     """A recommender. Its dataclass fields are its settings.
 
-    `recommend`, `similar` and `predict` take and return the reader's own ids. The other methods
-    take positions in `train.user_ids` and `train.item_ids`.
+    The methods that return tables, and `predict`, use the reader's own ids. Those that return
+    arrays of scores take positions in `train.user_ids` and `train.item_ids`.
     """
 
     seed: int = 0
@@ -35,21 +37,26 @@ class Model(ABC):
         items: pd.DataFrame | None = None,
         on_epoch: OnEpoch | None = None,
     ) -> Self:
-        """Learn from `train`. `items`, indexed by item id, may give a `title` and `genres`.
+        """Learn from `train`. `items`, indexed by item id, may give `title`, `genres`, `text`.
 
         A model that trains in epochs calls `on_epoch(epoch, model)` after each one, counting
         from 1, and stops if that returns True.
         """
         if not len(train):
             raise ValueError("There are no interactions to learn from.")
-        if items is not None and self.scores_new_items:
-            train = train.with_items(items.index)
+        train = self.catalogue(train, items)
         self._check_size(train.n_items)
         self.train, self.items = train, items
         for epoch, _ in enumerate(self._fit() or (), start=1):
             if on_epoch and on_epoch(epoch, self):
                 break
         return self
+
+    def catalogue(self, train: Interactions, items: pd.DataFrame | None) -> Interactions:
+        """`train`, with the items that only `items` knows if this model can score them."""
+        return (
+            train.with_items(items.index) if items is not None and self.scores_new_items else train
+        )
 
     @abstractmethod
     def _fit(self) -> Iterator[None] | None:
@@ -63,8 +70,8 @@ class Model(ABC):
         """The scores of one row of candidate items for each user."""
         return np.take_along_axis(self.scores(users), candidates, axis=1)
 
-    def similarities(self, item: int) -> np.ndarray:
-        """How much every item resembles `item`; -inf for those that are no neighbour."""
+    def similarities(self, items: np.ndarray) -> np.ndarray:
+        """How much every item resembles each of `items`; -inf for those that are no neighbour."""
         raise RecbookError(f"{type(self).__name__} has no notion of similar items.")
 
     def diagnostics(self) -> dict[str, float]:
@@ -72,14 +79,30 @@ class Model(ABC):
         return {}
 
     def recommend(self, user: Hashable, n: int = 10) -> pd.DataFrame:
-        """The user's `n` best unseen items."""
-        users = self.train.user_positions([user])
-        return self._top(self.scores(users)[0], self.train.seen[users].indices, n)
+        """The user's `n` best unseen items, by rank, with their titles if `items` gave any."""
+        return self._titled(self.recommendations([user], n))
 
     def similar(self, item: Hashable, n: int = 10) -> pd.DataFrame:
-        """The `n` items most like `item`."""
-        itself = self.train.item_positions([item])
-        return self._top(self.similarities(itself[0]), itself, n)
+        """The `n` items most like `item`, in the same form."""
+        found = self.similar_items([item], n)
+        return self._titled(found.assign(item=found["neighbour"]))
+
+    def recommendations(self, users: Iterable[Hashable] | None = None, n: int = 10) -> pd.DataFrame:
+        """`user, item, rank, score` for many users; by default, for all."""
+        train = self.train
+        positions = np.arange(train.n_users) if users is None else train.user_positions(users)
+        found = self._best(self.scores, positions, train.seen, n)
+        return found.assign(user=train.user_ids[found["row"]])[["user", "item", "rank", "score"]]
+
+    def similar_items(self, items: Iterable[Hashable] | None = None, n: int = 10) -> pd.DataFrame:
+        """`item, neighbour, rank, score` for many items; by default, for all."""
+        train = self.train
+        positions = np.arange(train.n_items) if items is None else train.item_positions(items)
+        found = self._best(
+            self.similarities, positions, sparse.eye_array(train.n_items, format="csr"), n
+        )
+        found = found.assign(neighbour=found["item"], item=train.item_ids[found["row"]])
+        return found[["item", "neighbour", "rank", "score"]]
 
     def settings(self) -> dict[str, Any]:
         """The settings that decide the result, other than the seed."""
@@ -87,25 +110,46 @@ class Model(ABC):
             f.name: getattr(self, f.name) for f in fields(self) if f.compare and f.name != "seed"
         }
 
-    def _top(self, scores: np.ndarray, excluded: np.ndarray, n: int) -> pd.DataFrame:
-        require_positive(n=n)
-        if np.isnan(scores).any():
-            raise ValueError("The model gave NaN scores, which cannot be ranked.")
-        scores = scores.astype(float)
-        scores[excluded] = -np.inf
-        best = np.argsort(-scores, kind="stable")[:n]
-        best = best[scores[best] > -np.inf]
-        top = pd.DataFrame({"item": self.train.item_ids[best], "score": scores[best]})
+    def _best(
+        self, score: Callable, positions: np.ndarray, excluded: sparse.csr_array, n: int
+    ) -> pd.DataFrame:
+        require_positive(n=n, ids=len(positions))
+        parts = []
+        for block in blocks(len(positions), self.train.n_items):
+            scores = score(positions[block]).astype(float)
+            scores[excluded[positions[block]].nonzero()] = -np.inf
+            rows, items = best_cells(scores, n)
+            ranks = 1 + np.arange(len(rows)) - np.searchsorted(rows, rows)
+            parts.append((positions[block][rows], items, ranks, scores[rows, items]))
+        rows, items, ranks, scores = map(np.concatenate, zip(*parts))
+        ids = self.train.item_ids[items]
+        return pd.DataFrame({"row": rows, "item": ids, "rank": ranks, "score": scores})
+
+    def _titled(self, found: pd.DataFrame) -> pd.DataFrame:
+        top = found.set_index("rank")[["item", "score"]]
         if self.items is not None and "title" in self.items:
             top.insert(1, "title", top["item"].map(self.items["title"]))
-        return top.set_axis(pd.RangeIndex(1, len(top) + 1, name="rank"))
+        return top
 
     def _check_size(self, n_items: int) -> None:
         if n_items > self.item_limit:
             raise RecbookError(
                 f"{type(self).__name__} keeps an items × items matrix and takes at most "
-                f"{self.item_limit:,} items, not {n_items:,}. IALS has no such limit."
+                f"{self.item_limit:,} items, not {n_items:,}. The model ials has no such limit."
             )
+
+
+class VectorModel(Model):
+    """A model that scores by the dot product of a user's and an item's vector."""
+
+    user_vectors: np.ndarray
+    item_vectors: np.ndarray
+
+    def scores(self, users: np.ndarray) -> np.ndarray:
+        return self.user_vectors[users] @ self.item_vectors.T
+
+    def similarities(self, items: np.ndarray) -> np.ndarray:
+        return cosines(self.item_vectors, items)
 
 
 class RatingModel(Model):
@@ -137,8 +181,7 @@ class RatingModel(Model):
 
     def _user_blocks(self, users: np.ndarray | None = None) -> list[np.ndarray]:
         users = np.arange(self.train.n_users) if users is None else users
-        size = max(1, 2**22 // self.train.n_items)
-        return [users[start : start + size] for start in range(0, len(users), size)]
+        return [users[block] for block in blocks(len(users), self.train.n_items)]
 
 
 def group_means(groups: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
@@ -153,10 +196,11 @@ def unit_rows(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
 
 
-def cosines(vectors: np.ndarray, row: int) -> np.ndarray:
-    """The cosine of every vector with vector `row`; 0 for a zero vector."""
+def cosines(vectors: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """The cosine of each of `rows` with every vector. A zero vector is like nothing: -inf."""
     directions = unit_rows(vectors)
-    return directions @ directions[row]
+    known = np.count_nonzero(directions, axis=1) > 0
+    return np.where(known[rows, None] & known, directions[rows] @ directions.T, -np.inf)
 
 
 def require_positive(**settings: float) -> None:

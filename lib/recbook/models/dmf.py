@@ -11,7 +11,7 @@ from torch import nn
 from torch.nn import functional
 
 from recbook.data import Interactions
-from recbook.models.base import cosines, require_choice, require_positive
+from recbook.models.base import VectorModel, require_choice, require_positive
 from recbook.models.neural import SparseRows, TorchModel, pair_dots, with_negatives
 
 CLAMP = 1e-6  # the paper's Eq. 13
@@ -43,7 +43,7 @@ class Tower(nn.Module):
 
 
 @dataclass(kw_only=True)
-class TwoTowers(TorchModel):
+class TwoTowers(TorchModel, VectorModel):
     """A user's row and an item's column each pass through a tower; the score is their cosine."""
 
     widths: tuple[int, ...] = (128, 64)
@@ -69,12 +69,6 @@ class TwoTowers(TorchModel):
     def _store_vectors(self, rows: SparseRows, columns: SparseRows) -> None:
         self.user_vectors = self.user_tower(rows @ self.user_tower.first).cpu().numpy()
         self.item_vectors = self.item_tower(columns @ self.item_tower.first).cpu().numpy()
-
-    def scores(self, users: np.ndarray) -> np.ndarray:
-        return self.user_vectors[users] @ self.item_vectors.T
-
-    def similarities(self, item: int) -> np.ndarray:
-        return cosines(self.item_vectors, item)
 
 
 @dataclass(kw_only=True)
@@ -194,9 +188,12 @@ def _on_positive_scale(train: Interactions) -> Interactions:
 class SoftmaxTowers(TwoTowers):
     """Our variant: hide part of each user's row, and pick the hidden items out of the catalogue."""
 
+    widths: tuple[int, ...] = (256,)
     activations: str = "release"
-    temperature: float = 0.1
-    hidden_share: float = 0.3
+    learning_rate: float = 5e-4
+    epochs: int = 100
+    temperature: float = 0.07
+    hidden_share: float = 0.5
     batch_users: int = 256
 
     def _fit(self) -> Iterator[None]:

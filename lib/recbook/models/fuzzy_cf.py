@@ -159,12 +159,13 @@ class FuzzyCF(RatingModel):
             )
         return super().recommend(user, n)
 
-    def similarities(self, item: int) -> np.ndarray:
-        row = np.zeros(self.train.n_items)
+    def similarities(self, items: np.ndarray) -> np.ndarray:
+        rows = np.zeros((len(items), self.train.n_items))
         for group in self.groups:
-            if item in group.films:
-                row[group.films] = group.similarity[np.searchsorted(group.films, item)]
-        return np.where(row > 0, row, -np.inf)
+            inside = np.isin(items, group.films)
+            places = np.searchsorted(group.films, items[inside])
+            rows[np.ix_(inside, group.films)] = group.similarity[places]
+        return np.where(rows > 0, rows, -np.inf)
 
     def diagnostics(self) -> dict[str, float]:
         n_films, sizes = self.train.n_items, self.members.sum(axis=0)

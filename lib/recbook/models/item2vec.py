@@ -33,7 +33,9 @@ class ItemVectors(Model):
     recent: int | None = None  # use only the user's latest items
 
     def _store(self, vectors: np.ndarray) -> None:
-        self.item_vectors = vectors * (self.train.item_counts > 0)[:, None]
+        train = self.train  # an item that never has company has learnt nothing
+        pairs = np.bincount(train.items, train.user_counts[train.users] - 1, train.n_items)
+        self.item_vectors = vectors * (pairs > 0)[:, None]
         self.directions = unit_rows(self.item_vectors)
 
     def _row_weights(self) -> np.ndarray:
@@ -52,8 +54,8 @@ class ItemVectors(Model):
         mean_cosines = (self.profiles[users] @ self.directions) @ self.directions.T
         return mean_cosines + self.popularity * np.log1p(self.train.item_counts)
 
-    def similarities(self, item: int) -> np.ndarray:
-        return cosines(self.item_vectors, item)
+    def similarities(self, items: np.ndarray) -> np.ndarray:
+        return cosines(self.item_vectors, items)
 
     def to_frame(self) -> pd.DataFrame:
         """The vectors by item id."""
@@ -96,7 +98,8 @@ class Item2Vec(ItemVectors, TorchModel):
         small = self.engine == "auto" and sets_only and len(present) <= SMALL_CATALOGUE
         epochs = self._from_counts if self.engine == "counts" or small else self._from_windows
         self.inputs, self.outputs = np.zeros((2, self.train.n_items, self.dimensions), np.float32)
-        for self.inputs[present], self.outputs[present] in epochs(present):
+        for inputs, outputs in epochs(present):
+            self.inputs[present], self.outputs[present] = inputs, outputs
             self._store(self.vector_choices()[self.vectors])
             yield
 

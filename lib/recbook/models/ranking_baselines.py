@@ -10,7 +10,7 @@ from implicit.cpu.bpr import BayesianPersonalizedRanking
 from scipy import linalg, sparse
 from threadpoolctl import threadpool_limits
 
-from recbook.models.base import MAX_SQUARE_ITEMS, Model, cosines, require_positive
+from recbook.models.base import MAX_SQUARE_ITEMS, Model, VectorModel, cosines, require_positive
 
 
 @dataclass(kw_only=True)
@@ -60,9 +60,9 @@ class ItemKNN(Model):
     def scores(self, users: np.ndarray) -> np.ndarray:
         return (self.train.seen[users] @ self.nearest.T).toarray()
 
-    def similarities(self, item: int) -> np.ndarray:
-        row = self.nearest[[item]].toarray()[0]
-        return np.where(row > 0, row, -np.inf)
+    def similarities(self, items: np.ndarray) -> np.ndarray:
+        rows = self.nearest[items].toarray()
+        return np.where(rows > 0, rows, -np.inf)
 
 
 @dataclass(kw_only=True)
@@ -96,15 +96,17 @@ class EASE(Model):
         projected = self.projected[users] if self.by_users else rows @ self.inverse
         return rows.toarray() - projected / self.diagonal
 
-    def similarities(self, item: int) -> np.ndarray:
+    def similarities(self, items: np.ndarray) -> np.ndarray:
         if self.by_users:
-            return self.train.seen.T @ self.projected[:, item] / self.regularisation / self.diagonal
-        return -self.inverse[item] / self.diagonal
+            return (
+                self.projected[:, items].T @ self.train.seen / self.regularisation / self.diagonal
+            )
+        return -self.inverse[items] / self.diagonal
 
 
 @dataclass(kw_only=True)
-class FactorModel(Model):
-    """Scores by the dot product of a user's and an item's vector."""
+class FactorModel(VectorModel):
+    """A model that learns its vectors directly."""
 
     factors: int = 64
 
@@ -117,11 +119,8 @@ class FactorModel(Model):
             self.user_vectors, self.item_vectors = solver.user_factors, solver.item_factors
             yield
 
-    def scores(self, users: np.ndarray) -> np.ndarray:
-        return self.user_vectors[users] @ self.item_vectors.T
-
-    def similarities(self, item: int) -> np.ndarray:
-        return cosines(self.item_vectors[:, : self.factors], item)
+    def similarities(self, items: np.ndarray) -> np.ndarray:
+        return cosines(self.item_vectors[:, : self.factors], items)  # BPR appends a bias
 
 
 @dataclass(kw_only=True)

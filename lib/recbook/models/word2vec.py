@@ -1,6 +1,7 @@
 """gensim as a sampling engine for baskets, and its file format."""
 
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -36,7 +37,7 @@ def train(
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The input and output vectors after each epoch. The rate falls linearly, as in gensim."""
     rates = np.linspace(model.alpha, model.min_alpha, epochs + 1)
-    for start, end in zip(rates, rates[1:]):
+    for start, end in pairwise(rates):
         sentences = [
             basket[first : first + LONGEST_SENTENCE].tolist()
             for basket in draw_baskets()

@@ -6,7 +6,6 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-import joblib
 from tqdm import tqdm
 
 from recbook.data import Dataset
@@ -17,7 +16,7 @@ from recbook.evaluation.intervals import Estimate
 from recbook.evaluation.protocols import Measurements, Protocol
 from recbook.models import Model
 from recbook.models.base import require_choice
-from recbook.reproduction import claims
+from recbook.reproduction import claims, workers
 from recbook.reproduction.project import Context, Report, find_root
 from recbook.reproduction.records import Records, record_id, run_id
 from recbook.reproduction.results import RECOMPUTED, UNRECORDED, Results
@@ -126,7 +125,9 @@ class Lab:
             if recorded := self.records.get(experiment, run):
                 found[run_id(run.columns)] = recorded
             elif self.recording and (twin := self.records.elsewhere(run)):
-                found[run_id(run.columns)] = self.records.add(experiment, run, twin.measurements, 0)
+                found[run_id(run.columns)] = self.records.add(
+                    experiment, run, twin.measurements, {}
+                )
             else:
                 wanted[run_id(run.columns)] = run
         if wanted and self.context.as_published and not self.recording:
@@ -136,9 +137,11 @@ class Lab:
             )
         for name in {run.dataset for run in wanted.values() if isinstance(run.dataset, str)}:
             fetch(name)
-        for run, measured in self._execute(experiment, [(run, None) for run in wanted.values()]):
+        for run, measured, machine in self._execute(
+            experiment, [(run, None) for run in wanted.values()]
+        ):
             if self.recording:
-                measured = self.records.add(experiment, run, measured, self.context.jobs)
+                measured = self.records.add(experiment, run, measured, machine)
                 self.report.added += 1
             found[run_id(run.columns)] = measured
         return found, set() if self.recording else set(wanted)
@@ -146,7 +149,7 @@ class Lab:
     def _recheck(self, experiment: str, runs: list[Run], found: dict[str, Measurements]) -> None:
         epochs = [found[run_id(run.columns)].get("epochs") for run in runs]
         tasks = [(run, int(chosen.value) if chosen else None) for run, chosen in zip(runs, epochs)]
-        for run, measured in self._execute(experiment, tasks):
+        for run, measured, _ in self._execute(experiment, tasks):
             recorded = found[run_id(run.columns)]
             for metric in sorted(measured.keys() - {"seconds"}):
                 now = measured[metric].value
@@ -160,17 +163,16 @@ class Lab:
             self.report.rechecked += 1
 
     def _execute(
-        self, experiment: str, tasks: list[tuple[Run, int | None]]
-    ) -> Iterator[tuple[Run, Measurements]]:
+        self, experiment: str, tasks: list[workers.Task]
+    ) -> Iterator[tuple[Run, Measurements, dict]]:
         if not tasks:
             return
-        jobs = self.context.jobs if len(tasks) > 1 else 1
-        finished = joblib.Parallel(jobs, return_as="generator_unordered", batch_size=1)(
-            joblib.delayed(_numbered)(n, run, self.root / "_build" / "cache", epochs)
-            for n, (run, epochs) in enumerate(tasks)
-        )
-        for n, measured in tqdm(finished, experiment, len(tasks), leave=False, unit="run"):
-            yield tasks[n][0], measured
+        context = self.context
+        finished = workers.train(tasks, self.root / "_build/cache", context.jobs, context.scheduler)
+        with tqdm(finished, experiment, len(tasks), leave=False, unit="run") as bar:
+            for result in bar:
+                yield result
+                bar.set_postfix_str(context.outlook(len(self.records.records)), refresh=False)
 
     def available(self, dataset: str | Dataset) -> bool:
         """Whether the data can be had. If not, the page says so once."""
@@ -191,10 +193,6 @@ class Lab:
     def _save_report(self) -> None:
         if self.context.report:
             self.report.save(Path(self.context.report))
-
-
-def _numbered(n: int, run: Run, cache: Path, epochs: int | None) -> tuple[int, Measurements]:
-    return n, run.execute(cache, epochs)
 
 
 def _estimates(runs: list[Run], found: dict[str, Measurements]) -> dict[str, Estimate]:

@@ -4,10 +4,10 @@ import difflib
 import json
 import os
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, time
 
 import nbformat
 import papermill
@@ -16,7 +16,8 @@ from recbook.data import download
 from recbook.data.registry import REGISTRY
 from recbook.errors import DataUnavailable, RecbookError
 from recbook.reproduction import claims
-from recbook.reproduction.project import CONTEXT_VARIABLE, Context, Report
+from recbook.reproduction.headlines import update_readme
+from recbook.reproduction.project import CONTEXT_VARIABLE, Context, Report, write_atomically
 from recbook.reproduction.records import Records, read_rows, write_rows
 from recbook.reproduction.runs import LIBRARY, versions
 
@@ -30,6 +31,7 @@ class NotebookRunner:
     parameters: dict[str, object] = field(default_factory=dict)
     strict: bool = False
     jobs: int = 1
+    scheduler: str | None = None
     missing: dict[str, str] = field(default_factory=dict)
 
     def chapters(self, only: str | None = None) -> dict[str, list[Path]]:
@@ -50,10 +52,13 @@ class NotebookRunner:
             self._forget([Records(self.root, chapter) for chapter in chapters], again)
         reports = []
         for chapter, paths in chapters.items():
-            finished = [self._run_notebook(path) for path in paths]
+            context = self._context(chapter)
+            finished = [self._run_notebook(path, context) for path in paths]
             if not self.parameters:
                 self._settle(chapter, finished)
             reports += finished
+        if self.profile == "full":
+            update_readme(self.root)
         return reports
 
     def output(self, notebook: Path) -> Path:
@@ -74,9 +79,23 @@ class NotebookRunner:
         if unknown := sorted(set(models) - set(recorded)):
             raise RecbookError(f"No records of {unknown[0]}. Recorded: {', '.join(recorded)}.")
         for records in chapters:
+            write_atomically(self._expected(records.chapter), str(len(records.records)))
             records.keep(lambda _, record: record.columns["model"] not in (models or recorded))
 
-    def _run_notebook(self, path: Path) -> Report:
+    def _expected(self, chapter: str) -> Path:
+        """Where --again notes how many records there were, to tell progress after a restart too."""
+        return self.root / "_build" / f"{chapter}.expected"
+
+    def _context(self, chapter: str) -> Context:
+        context = Context(
+            strict=self.strict, jobs=self.jobs, missing=self.missing, scheduler=self.scheduler
+        )
+        if self._expected(chapter).is_file():
+            context.expected = int(self._expected(chapter).read_text())
+            context.started, context.had = time(), len(Records(self.root, chapter).records)
+        return context
+
+    def _run_notebook(self, path: Path, context: Context) -> Report:
         name, output = path.relative_to(self.root).as_posix(), self.output(path)
         report_path, declared = output.with_suffix(".json"), _declared(path)
         changed = {key: value for key, value in self.parameters.items() if key in declared}
@@ -91,26 +110,18 @@ class NotebookRunner:
         if changed:
             _announce(notebook, changed)
         nbformat.write(notebook, output)
-        context = Context(str(report_path), not changed, self.strict, self.jobs, self.missing)
+        context = replace(context, report=str(report_path), as_published=not changed)
         os.environ[CONTEXT_VARIABLE] = context.dumps()
         try:
-            papermill.execute_notebook(
-                output, output, {"profile": self.profile, **changed}, cwd=path.parent,
-                kernel_name="python3", progress_bar=False, request_save_on_cell_execute=False,
-                stderr_file=sys.stderr, extra_arguments=["--log-level=CRITICAL"],
-            )  # fmt: skip
-        except papermill.PapermillExecutionError as error:
-            raise RecbookError(f"{name} failed: {error.ename}: {error.evalue}") from error
-        except RuntimeError as error:
-            raise RecbookError(f"{name} failed: {error}") from error
+            execute(name, output, {"profile": self.profile, **changed}, path.parent)
         finally:
             del os.environ[CONTEXT_VARIABLE]
         report = Report.load(report_path)
         report.missing |= left_out
         self.missing |= report.missing
-        report.stamp = self._stamp(path, changed)
+        report.stamp, report.seconds = self._stamp(path, changed), perf_counter() - start
         report.save(report_path)
-        print(f"{name}: {perf_counter() - start:.0f} s", flush=True)
+        print(f"{name}: {report.seconds:.0f} s", flush=True)
         return report
 
     def _without_unavailable(self, path: Path) -> tuple[nbformat.NotebookNode, dict[str, str]]:
@@ -168,6 +179,20 @@ class NotebookRunner:
                 f"The claim '{differing['claim']}' differs from {path.name}. If that is "
                 f"intended, store it with: recbook run {chapter} --profile full"
             )
+
+
+def execute(name: str, notebook: Path, parameters: dict[str, object], folder: Path) -> None:
+    """Run `notebook` in place, with `folder` as its working directory."""
+    try:
+        papermill.execute_notebook(
+            notebook, notebook, parameters, cwd=folder,
+            kernel_name="python3", progress_bar=False, request_save_on_cell_execute=False,
+            stderr_file=sys.stderr, extra_arguments=["--log-level=CRITICAL"],
+        )  # fmt: skip
+    except papermill.PapermillExecutionError as error:
+        raise RecbookError(f"{name} failed: {error.ename}: {error.evalue}") from error
+    except RuntimeError as error:
+        raise RecbookError(f"{name} failed: {error}") from error
 
 
 def _declared(notebook: Path) -> list[str]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Self
@@ -31,6 +32,19 @@ class Context:
     strict: bool = False
     jobs: int = 1
     missing: dict[str, str] = field(default_factory=dict)  # data sets already tried, and why not
+    scheduler: str | None = None
+    # After --again: when this command began the chapter, with how many records, of how many.
+    started: float = 0.0
+    had: int = 0
+    expected: int = 0
+
+    def outlook(self, records: int) -> str:
+        """The chapter's progress, and the time left at the mean pace of its runs so far."""
+        if not self.had < records < self.expected:
+            return ""
+        pace = (time.time() - self.started) / (records - self.had)
+        minutes = pace * (self.expected - records) / 60
+        return f"chapter {records}/{self.expected}, about {minutes:.0f} min left"
 
     def dumps(self) -> str:
         return json.dumps(asdict(self))
@@ -47,6 +61,7 @@ class Report:
     used: list[str] = field(default_factory=list)  # the records that it asked for
     rechecked: int = 0
     added: int = 0
+    seconds: float = 0.0
     missing: dict[str, str] = field(default_factory=dict)
     claims: list[dict] = field(default_factory=list)
     stamp: str = ""  # a hash of its inputs, set once it has finished

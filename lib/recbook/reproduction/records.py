@@ -4,11 +4,8 @@ import base64
 import csv
 import io
 import json
-import os
-import platform
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
@@ -18,7 +15,7 @@ from recbook.errors import RecbookError
 from recbook.evaluation.intervals import Measurement
 from recbook.evaluation.protocols import Measurements
 from recbook.reproduction.project import write_atomically
-from recbook.reproduction.runs import Run, versions
+from recbook.reproduction.runs import Run
 
 FORMAT = 1
 IDENTITY = ["dataset", "protocol", "model", "params", "seed"]
@@ -84,7 +81,9 @@ class Records:
         suffix = run_id(run.columns)
         return next((r for key, r in self.records.items() if key.endswith(suffix)), None)
 
-    def add(self, experiment: str, run: Run, measurements: Measurements, jobs: int) -> Measurements:
+    def add(
+        self, experiment: str, run: Run, measurements: Measurements, machine: dict
+    ) -> Measurements:
         """Record a run, and return it as it will be read back."""
         self._check_meaning(run)
         self.about["datasets"][run.columns["dataset"]] = run.data_hashes
@@ -92,7 +91,6 @@ class Records:
         if twin := self.elsewhere(run):
             machine_id, stored = twin.columns["machine"], twin.measurements
         else:
-            machine = {**_machine(), "runs_at_once": jobs}
             machine_id = sha256(json.dumps(machine).encode()).hexdigest()[:6]
             self.about["machines"][machine_id] = machine
             stored = _as_stored(run, measurements)
@@ -173,17 +171,3 @@ def _as_stored(run: Run, measurements: Measurements) -> Measurements:
         elif name in CHOOSING_METRICS:
             stored[name] = Measurement(value)
     return stored
-
-
-@cache
-def _machine() -> dict:
-    info = Path("/proc/cpuinfo")
-    lines = info.read_text().splitlines() if info.is_file() else []
-    names = [line.partition(": ")[2] for line in lines if line.startswith("model name")]
-    return {
-        "cpu": names[0] if names else platform.processor(),
-        "cores": os.cpu_count(),
-        "system": f"{platform.system()} {platform.machine()}",
-        "python": platform.python_version(),
-        **versions(),
-    }

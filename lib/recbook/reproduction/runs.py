@@ -2,6 +2,8 @@
 
 import inspect
 import json
+import os
+import platform
 import sys
 from dataclasses import asdict, dataclass, replace
 from functools import cache, cached_property
@@ -18,7 +20,7 @@ from recbook.evaluation.protocols import VALIDATION_NDCG, Measurements, Protocol
 from recbook.models import Model
 
 LIBRARY = Path(recbook.__file__).parent
-NUMERICAL_PACKAGES = ("numpy", "scipy", "pandas", "torch", "implicit")
+NUMERICAL_PACKAGES = ("numpy", "scipy", "pandas", "torch", "implicit", "gensim", "scikit-learn")
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ class Run:
             return entry(self.dataset).files
         return {"contents": joblib.hash((self.dataset.interactions.to_frame(), self.dataset.items))}
 
-    def execute(self, cache_folder: Path, epochs: int | None = None) -> Measurements:
+    def execute(self, cache_folder: Path | None, epochs: int | None = None) -> Measurements:
         """Train and measure, unless this very run has finished before."""
         if self.protocol.validation and self.protocol.validates_too:
             # The winner of a tuning is then not trained twice. No test figure leaves the cache.
@@ -65,9 +67,9 @@ class Run:
         found = self._measure_once(cache_folder, epochs)
         return {name: m for name, m in found.items() if name != VALIDATION_NDCG}
 
-    def _measure_once(self, cache_folder: Path, epochs: int | None) -> Measurements:
+    def _measure_once(self, cache_folder: Path | None, epochs: int | None) -> Measurements:
         sources = {source_hash(type(part)) for part in (self.model, self.protocol)}
-        if None in sources:
+        if None in sources or cache_folder is None:
             return _measure(None, self, epochs)
         key = self.columns, self.defaults, self.data_hashes, sorted(map(str, sources)), versions()
         cached = joblib.Memory(cache_folder, verbose=0).cache(_measure, ignore=["run"])
@@ -105,3 +107,17 @@ def source_hash(kind: type) -> str | None:
             files.add(file)
             waiting += filter(None, map(inspect.getmodule, vars(current).values()))
     return sha256(b"".join(sorted(file.read_bytes() for file in files))).hexdigest()
+
+
+@cache
+def this_machine() -> dict:
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.is_file() else []
+    names = [line.partition(": ")[2] for line in lines if line.startswith("model name")]
+    return {
+        "cpu": names[0] if names else platform.processor(),
+        "cores": os.cpu_count(),
+        "system": f"{platform.system()} {platform.machine()}",
+        "python": platform.python_version(),
+        **versions(),
+    }

@@ -1,38 +1,97 @@
 """Turn the executed notebooks and the prose pages into the site in `_build/html`."""
 
+import base64
 import shutil
 import subprocess
 import sys
+from hashlib import sha256
 from pathlib import Path
 
 import nbformat
+import pandas as pd
+import yaml
 
+from recbook.display import Table
 from recbook.errors import RecbookError
 from recbook.reproduction import claims
+from recbook.reproduction.headlines import headlines
 from recbook.reproduction.notebooks import NotebookRunner
+from recbook.reproduction.pages import for_readers, repository, tags
 from recbook.reproduction.project import Report
-from recbook.reproduction.records import write_rows
-
-SOLUTION_PROMPTS = {"code_prompt_show": "Show the solution", "code_prompt_hide": "Hide it"}
+from recbook.reproduction.records import Records, write_rows
+from recbook.reproduction.runs import LIBRARY, this_machine
 
 
 def build_site(runner: NotebookRunner, reports: list[Report]) -> Path:
-    """Build with warnings as errors, and return the front page."""
+    """Build with warnings as errors, unless nothing has changed, and return the front page."""
     root, build = runner.root, runner.root / "_build"
-    source, html = build / "source", build / "html"
-    for folder in (source, html, build / ".doctrees"):
-        shutil.rmtree(folder, ignore_errors=True)
-    shutil.copytree(root / "book", source / "book")
-    for name in ("_config.yml", "_toc.yml"):
-        shutil.copy(root / name, source)
+    source, html, stamp_path = build / "source", build / "html", build / "site.stamp"
     pages = [path for paths in runner.chapters().values() for path in paths]
-    for path in pages:
-        target = source / path.relative_to(root)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        nbformat.write(for_readers(nbformat.read(runner.output(path), 4)), target)
+    _stage(runner, pages, source)
+    _write_generated(runner, reports, source / "generated")
+    expected = [Path("index.html"), *(p.relative_to(root).with_suffix(".html") for p in pages)]
+    files = sorted([*source.rglob("*.*"), *LIBRARY.rglob("*.py")])  # docstrings are pages too
+    stamp = sha256(b"".join(file.name.encode() + file.read_bytes() for file in files)).hexdigest()
+    whole = all((html / page).is_file() for page in expected)
+    if not (whole and stamp_path.is_file() and stamp_path.read_text() == stamp):
+        stamp_path.unlink(missing_ok=True)
+        _run_sphinx(source, root)
+        for page in expected:
+            if not (html / page).is_file():
+                raise RecbookError(f"The site lacks {page}. Is it listed in _toc.yml?")
+        stamp_path.write_text(stamp)
+    return html / "index.html"
+
+
+def _stage(runner: NotebookRunner, pages: list[Path], source: Path) -> None:
+    root = runner.root
+    shutil.rmtree(source, ignore_errors=True)
+    shutil.copytree(root / "book", source / "book")
+    (source / "generated").mkdir()
+    shutil.copy(root / "_toc.yml", source)
+    config = yaml.safe_load((root / "_config.yml").read_text("utf-8"))
+    config["repository"] = {"url": repository() or ""}
+    config.setdefault("html", {})["use_repository_button"] = bool(repository())
+    (source / "_config.yml").write_text(yaml.safe_dump(config), "utf-8")
+    for page in pages:
+        path = page.relative_to(root)
+        notebook = for_readers(nbformat.read(runner.output(page), 4), path)
+        (source / path).parent.mkdir(parents=True, exist_ok=True)
+        nbformat.write(notebook, source / path)
+        for cell in notebook.cells:
+            if "front-page" in tags(cell):
+                figure = base64.b64decode(cell.outputs[0].data["image/png"])
+                (source / "generated/front.png").write_bytes(figure)
+
+
+def _write_generated(runner: NotebookRunner, reports: list[Report], folder: Path) -> None:
+    """The fragments that the prose pages include, and `_build/claims.csv`."""
     rows = [row for report in reports for row in report.claims]
-    write_rows(build / "claims.csv", claims.COLUMNS, rows)
-    _write_claim_tables(source / "claims", rows)
+    write_rows(runner.root / "_build/claims.csv", claims.COLUMNS, rows)
+    tables = {
+        f"claims_{chapter}": claims.claims_table([r for r in rows if r["chapter"] == chapter], True)
+        for chapter in {row["chapter"] for row in rows}
+    }
+    chapters, machines, remaining = {}, {"This build": this_machine()}, iter(reports)
+    for chapter, paths in runner.chapters().items():
+        own, records = [next(remaining) for _ in paths], Records(runner.root, chapter)
+        chapters[chapter] = {
+            "Seconds": round(sum(report.seconds for report in own)),
+            "Runs retrained": sum(report.rechecked for report in own),
+            "Runs on record": len(records.records),
+        }
+        for machine in records.about["machines"].values():
+            machines.setdefault(f"Records made on {machine['cpu']}", machine)
+    tables["times"] = Table(pd.DataFrame(chapters).T)
+    tables["machines"] = Table(pd.DataFrame(machines).loc[list(this_machine())].fillna(""))
+    for name, table in tables.items():
+        (folder / f"{name}.html").write_text(table._repr_html_(), "utf-8")
+    (folder / "headlines.txt").write_text(headlines(runner.root), "utf-8")
+
+
+def _run_sphinx(source: Path, root: Path) -> None:
+    for folder in ("html", ".doctrees"):
+        shutil.rmtree(root / "_build" / folder, ignore_errors=True)
     command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build"]
     command += [str(source), f"--path-output={root}", "--warningiserror", "--keep-going", "--quiet"]
     done = subprocess.run(command, capture_output=True, text=True)
@@ -41,41 +100,3 @@ def build_site(runner: NotebookRunner, reports: list[Report]) -> Path:
             line for line in done.stderr.splitlines() if "WARNING" in line or "ERROR" in line
         ]
         raise RecbookError("The site did not build:\n" + ("\n".join(problems) or done.stderr))
-    expected = [path.relative_to(root).with_suffix(".html") for path in pages]
-    for page in [Path("index.html"), *expected]:
-        if not (html / page).is_file():
-            raise RecbookError(f"The site lacks {page}. Is it listed in _toc.yml?")
-    return html / "index.html"
-
-
-def for_readers(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
-    """Drop the traces of execution, fold the solutions, and pass on each figure's alt text."""
-    notebook.metadata.pop("papermill", None)
-    notebook.cells = [c for c in notebook.cells if "injected-parameters" not in _tags(c)]
-    for cell in notebook.cells:
-        cell.metadata.pop("papermill", None)
-        cell.metadata.pop("execution", None)
-        if cell.cell_type != "code":
-            continue
-        # Progress bars and notices went to the terminal as the notebook ran.
-        cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
-        options = cell.metadata.setdefault("mystnb", {})
-        if "solution" in _tags(cell):
-            cell.metadata.tags.append("hide-cell")
-            options.update(SOLUTION_PROMPTS)
-        for output in cell.outputs:
-            if alt := output.get("metadata", {}).get("image/png", {}).get("alt"):
-                options["image"] = {"alt": alt}
-    return notebook
-
-
-def _tags(cell: nbformat.NotebookNode) -> list[str]:
-    return cell.metadata.get("tags", [])
-
-
-def _write_claim_tables(folder: Path, rows: list[dict[str, str]]) -> None:
-    """One HTML fragment a chapter, which `book/claims.md` includes."""
-    folder.mkdir()
-    for chapter in {row["chapter"] for row in rows}:
-        table = claims.claims_table([row for row in rows if row["chapter"] == chapter], True)
-        (folder / f"{chapter}.html").write_text(table._repr_html_(), "utf-8")

@@ -33,7 +33,11 @@ class Autoencoder(nn.Module):
         self.bias = nn.Parameter(torch.zeros(widths[0]))
         self.encoders = nn.ModuleList(random_linear(a, b, rng) for a, b in pairwise(widths))
         self.decoders = nn.ModuleList(random_linear(b, a, rng) for a, b in pairwise(widths))
-        self.optimiser = torch.optim.Adam(self.parameters(), RATE, fused=True)
+        # A unit sums one weight for each one in the row. At the full rate, long rows would drive
+        # tanh to its limits within a few steps, and all codes would be the same.
+        slow = {"params": [self.first], "lr": RATE * min(1, ones.shape[0] / max(ones.nnz, 1))}
+        rest = [weights for weights in self.parameters() if weights is not self.first]
+        self.optimiser = torch.optim.Adam([slow, {"params": rest}], RATE, fused=True)
 
     def pretrain(self, epochs: int) -> None:
         """Each layer alone, on the clean output of those below it; then the whole stack."""

@@ -10,7 +10,7 @@ import torch
 from scipy import sparse
 
 CELLS_AT_ONCE = 2**22
-STEPS_A_PASS = 100
+STEPS_A_PASS = 8, 100  # fewest and most
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,8 @@ class Prior:
 
 def row_batches(n_rows: int, rng: np.random.Generator) -> list[np.ndarray]:
     """Shuffled batches. A step touches every column, so a cap on steps keeps a pass linear."""
-    return np.array_split(rng.permutation(n_rows), min(STEPS_A_PASS, 1 + n_rows // 256))
+    steps = int(np.clip(n_rows // 256, *STEPS_A_PASS))
+    return np.array_split(rng.permutation(n_rows), min(steps, n_rows))
 
 
 def weighted_error(

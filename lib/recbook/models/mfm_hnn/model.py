@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from recbook.errors import RecbookError
-from recbook.models.base import cosines, require_choice, require_positive
+from recbook.models.base import VectorModel, require_choice, require_positive
 from recbook.models.mfm_hnn import starts
 from recbook.models.mfm_hnn.autoencoder import Autoencoder
 from recbook.models.mfm_hnn.factorisation import Prior, row_batches, solve_rows, weighted_error
@@ -20,7 +20,7 @@ TEXT_RATE = 3e-3
 
 
 @dataclass(kw_only=True)
-class MFMHNN(TorchModel):
+class MFMHNN(TorchModel, VectorModel):
     """Autoencoders give the starting factors, a CNN learns the items' factors from their text,
     and weighted matrix factorisation refines the factors, with the CNN's output as their prior."""
 
@@ -36,7 +36,7 @@ class MFMHNN(TorchModel):
     start_size: float = 0.05  # every start is scaled to this root mean square
     layers: int = 1
     noise: float = 0.3
-    pretraining_epochs: int = 10
+    pretraining_epochs: int = 25
 
     text: str = "cnn"  # or "bag", "none"
     widths: tuple[int, ...] = (1, 2, 3)
@@ -193,12 +193,6 @@ class MFMHNN(TorchModel):
         visited = self.tensor(self.train.item_counts > 0)[:, None]
         self.user_vectors = users.cpu().numpy()
         self.item_vectors = torch.where(visited, items, self.text_vectors).cpu().numpy()
-
-    def scores(self, users: np.ndarray) -> np.ndarray:
-        return self.user_vectors[users] @ self.item_vectors.T
-
-    def similarities(self, item: int) -> np.ndarray:
-        return cosines(self.item_vectors, item)
 
     def diagnostics(self) -> dict[str, float]:
         return {**self.losses, "total": sum(self.losses.values())}

@@ -98,11 +98,9 @@ class TextEncoder(nn.Module):
         longest = max(self.widths)
         phrases = functional.pad(self._embed(words), (0, 0, 0, longest - 1)).unfold(1, longest, 1)
         # A narrow filter is a wide one that ends in zeros, so one product serves all widths.
-        weights = [
-            functional.pad(f.weight, (0, longest * EMBEDDING - f.in_features)) for f in self.filters
-        ]
-        biases = [f.bias for f in self.filters]
-        fired = functional.linear(phrases.mT.flatten(2), torch.cat(weights), torch.cat(biases))
+        weights, biases = zip(*(f.parameters() for f in self.filters))
+        padded = [functional.pad(w, (0, longest * EMBEDDING - w.shape[1])) for w in weights]
+        fired = functional.linear(phrases.mT.flatten(2), torch.cat(padded), torch.cat(biases))
         return fired.relu_() * (words > 0)[..., None]
 
     def forward(self, words: torch.Tensor) -> torch.Tensor:

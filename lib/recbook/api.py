@@ -1,0 +1,74 @@
+"""What the commands `recommend`, `similar` and `compare` do, for use from Python."""
+
+import sys
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import pandas as pd
+
+from recbook.data.own import OwnData, Source, read
+from recbook.errors import RecbookError
+from recbook.models import Model
+from recbook.models.named import named_model
+from recbook.progress import epoch_bar
+from recbook.reproduction import comparison
+
+
+def recommend(
+    data: Source,
+    model: str,
+    *,
+    user: Hashable | None = None,
+    n: int = 10,
+    seed: int = 0,
+    **options: Any,
+) -> pd.DataFrame:
+    """The `n` best unseen items of `user`, or of every user, as `user, item, rank, score`.
+
+    `data` is a DataFrame or a file. `options` are those of `read`, such as `items`.
+    """
+    own = read_aloud(data, **options)
+    users = None if user is None else [_as_in(own.interactions.user_ids, user)]
+    own.interactions.user_positions(users or [])  # an unknown id fails before the training
+    return _fit(named_model(model, own, seed), own).recommendations(users, n)
+
+
+def similar(
+    data: Source,
+    model: str,
+    *,
+    item: Hashable | None = None,
+    n: int = 10,
+    seed: int = 0,
+    **options: Any,
+) -> pd.DataFrame:
+    """The `n` items most like `item`, or like each item, as `item, neighbour, rank, score`."""
+    own = read_aloud(data, **options)
+    untrained = named_model(model, own, seed)
+    if type(untrained).similarities is Model.similarities:
+        raise RecbookError(f"{model} has no notion of similar items. Try item-knn or item2vec.")
+    items = None if item is None else [_as_in(own.interactions.item_ids, item)]
+    untrained.catalogue(own.interactions, own.items).item_positions(items or [])
+    return _fit(untrained, own).similar_items(items, n)
+
+
+def compare(
+    data: Source, *, models: Sequence[str] | None = None, seed: int = 0, **options: Any
+) -> comparison.Comparison:
+    """Test every model that the data allow. See the result's `to_frame` and `conclusion`."""
+    return comparison.compare(read_aloud(data, **options), models, seed)
+
+
+def read_aloud(data: Source, **options: Any) -> OwnData:
+    own = read(data, **options)
+    print(*own.notices, sep="\n", file=sys.stderr)
+    return own
+
+
+def _as_in(ids: pd.Index, wanted: Hashable) -> Hashable:
+    """A file's ids are text, so `user=7` means "7" there."""
+    return str(wanted).strip() if pd.api.types.is_string_dtype(ids) else wanted
+
+
+def _fit(model: Model, own: OwnData) -> Model:
+    return model.fit(own.interactions, own.items, epoch_bar(only_on_terminal=True))

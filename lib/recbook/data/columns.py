@@ -1,0 +1,132 @@
+"""Which column holds what."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from recbook.errors import RecbookError
+
+Columns = Mapping[str, str] | Sequence[str] | None
+
+
+def _ids(things: str) -> str:
+    return " ".join(f"{thing}id" for thing in things.split())
+
+
+USERS = "user reviewer customer member visitor reader listener account client person"
+ITEMS = "item movie film product venue business place poi anime book song track game article"
+# For each role, groups of usual names. An earlier group wins; two of one group are ambiguous.
+ITEM = [_ids(ITEMS) + " animeids asin isbn sku iid", ITEMS + " parentasin artistid"]
+INTERACTION_NAMES = {
+    "user": [_ids(USERS) + " uid", USERS, "username"],
+    "item": [*ITEM, "title artist itemname productname"],
+    "rating": ["rating overall stars starrating bookrating userrating", "score"],
+    "time": [
+        "timestamp unixreviewtime unixtime",
+        "datetime createdat",
+        "date reviewdate",
+        "time reviewtime",
+    ],
+    "text": ["reviewtext reviewbody", "review text tip comment"],
+}
+CATALOGUE_NAMES = {
+    "item": [*ITEM, "id"],
+    "title": ["title movietitle booktitle", "name itemname productname"],
+    "genres": ["genres genre", "categories category", "tags class"],
+    "text": ["text description overview", "summary synopsis plot"],
+}
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The roles to look for. `stated` maps roles to headings, or lists roles in file order."""
+
+    usual: Mapping[str, list[str]]
+    option: str
+    stated: Columns = None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.stated, str):
+            raise TypeError("Columns are a list of roles, or a dict from roles to headings.")
+        roles = [role for role in self.stated or () if role != "-"]
+        if unknown := [role for role in roles if role not in self.usual]:
+            raise RecbookError(f"{self.option}: {unknown[0]!r} is none of {', '.join(self.usual)}.")
+        if self.positional and (len(set(roles)) < len(roles) or self.required - set(roles)):
+            needed = " and ".join(sorted(self.required, reverse=True))
+            raise RecbookError(f"{self.option} must name {needed}, and no role twice.")
+
+    @property
+    def required(self) -> set[str]:
+        return {"user", "item"} & self.usual.keys()
+
+    @property
+    def positional(self) -> bool:
+        return bool(self.stated) and not isinstance(self.stated, Mapping)
+
+    @property
+    def width(self) -> int:
+        return len(self.stated or ())
+
+    def as_movielens(self, width: int) -> "Layout":
+        """MovieLens's `::` files have no header; their columns are in the usual order."""
+        return replace(self, stated=list(self.usual)[:width])
+
+    def is_header(self, row: Sequence[str]) -> bool:
+        matches = self._matches(row)
+        enough = len(matches) > 1 and all(role in matches for role in self.required)
+        return enough and not self.positional
+
+    def find(self, header: Sequence[str]) -> dict[str, int] | None:
+        """The position of each role's column; None if a required one is not there."""
+        if self.positional:
+            roles = list(self.stated or ())[: len(header)]
+            places = {role: place for place, role in enumerate(roles) if role != "-"}
+            return places if self.required <= places.keys() else None
+        matches = self._matches(header)
+        if not self.required <= matches.keys():
+            return None
+        if any(name and role not in matches for role, name in self._named.items()):
+            raise self.not_found(header)
+        for role, found in matches.items():
+            if len(found) > 1:
+                first, second = (header[place] for place in found[:2])
+                raise RecbookError(
+                    f"both {first!r} and {second!r} could be the {role} column. "
+                    f"Rename one, or choose with {self.option} {role}=NAME."
+                )
+        return {role: found[0] for role, found in matches.items()}
+
+    def not_found(self, header: Sequence[str]) -> RecbookError:
+        matches, seen = self._matches(header), ", ".join(repr(name[:30]) for name in header[:12])
+        for role, name in self._named.items():
+            if name and role not in matches:
+                return RecbookError(f"there is no column {name!r} among {seen}.")
+        role = next((r for r in self.usual if r not in matches), "item")
+        example = ",".join(list(self.usual)[:3])
+        return RecbookError(
+            f"there is no {role} column among {seen or 'none'}. Name it with {self.option} "
+            f"{role}=NAME; with no header, list them: {self.option} {example}"
+        )
+
+    @property
+    def _named(self) -> Mapping[str, str]:
+        return self.stated if isinstance(self.stated, Mapping) else {}
+
+    def _matches(self, header: Sequence[str]) -> dict[str, list[int]]:
+        keys, found = [_key(name) for name in header], {}
+        for role, name in self._named.items():
+            exact = [n for n, heading in enumerate(header) if name and heading.strip() == name]
+            found[role] = exact or [n for n, key in enumerate(keys) if key and key == _key(name)]
+        taken = {place for places in found.values() for place in places}
+        for role in [role for role in self.usual if role not in found]:
+            groups = (
+                [n for n, key in enumerate(keys) if key in names.split() and n not in taken]
+                for names in self.usual[role]
+            )
+            found[role] = next(filter(None, groups), [])
+        return {role: found[role] for role in self.usual if found[role]}
+
+
+def _key(heading: str) -> str:
+    """`User ID`, `user_id:token` and `Rating (1-5)` become `userid`, `userid` and `rating`."""
+    return re.sub(r"[\W_]", "", re.sub(r":\w+$|\(.*\)", "", heading.strip().casefold()))

@@ -1,0 +1,26 @@
+"""Picking the best few from blocks of scores."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+BLOCK_CELLS = 2**22  # scores held in memory at one time
+
+
+def blocks(n_rows: int, n_items: int) -> Iterator[slice]:
+    size = max(1, BLOCK_CELLS // n_items)
+    return (slice(start, start + size) for start in range(0, n_rows, size))
+
+
+def best_cells(scores: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray]:
+    """The row and column of each row's `n` highest scores above -inf, best first.
+
+    Equal scores go to the earlier column.
+    """
+    if np.isnan(scores).any():
+        raise ValueError("The model gave NaN scores, which cannot be ranked.")
+    n, columns = min(n, scores.shape[1]), []
+    for row in scores:
+        enough = np.flatnonzero((row >= np.partition(row, -n)[-n]) & (row > -np.inf))
+        columns.append(enough[np.argsort(-row[enough], kind="stable")[:n]])
+    return np.repeat(np.arange(len(scores)), list(map(len, columns))), np.concatenate(columns)

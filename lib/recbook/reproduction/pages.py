@@ -1,0 +1,67 @@
+"""An executed notebook, made ready for readers."""
+
+import os
+from pathlib import Path
+
+import nbformat
+
+SOLUTION_PROMPTS = {"code_prompt_show": "Show the solution", "code_prompt_hide": "Hide it"}
+SET_UP = """# This cell lets a downloaded copy run anywhere that recbook is installed.
+from recbook.reproduction.sources import enter_chapter
+
+enter_chapter({chapter!r})"""
+INSTALL = """from importlib.util import find_spec
+
+if not find_spec("recbook"):
+    %pip install --quiet git+{repository}
+
+"""
+
+
+def repository() -> str | None:
+    """The address of the GitHub repository whose workflow is building the site, if any."""
+    server, name = (os.environ.get(f"GITHUB_{key}") for key in ("SERVER_URL", "REPOSITORY"))
+    return f"{server}/{name}" if server and name else None
+
+
+def tags(cell: nbformat.NotebookNode) -> list[str]:
+    return cell.metadata.get("tags", [])
+
+
+def for_readers(notebook: nbformat.NotebookNode, path: Path) -> nbformat.NotebookNode:
+    """Drop the traces of execution, fold the solutions, and pass on each figure's alt text."""
+    notebook.metadata.pop("papermill", None)
+    notebook.cells = [c for c in notebook.cells if "injected-parameters" not in tags(c)]
+    for cell in notebook.cells:
+        cell.metadata.pop("papermill", None)
+        cell.metadata.pop("execution", None)
+        if cell.cell_type != "code":
+            continue
+        # Progress bars and notices went to the terminal as the notebook ran.
+        cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
+        options = cell.metadata.setdefault("mystnb", {})
+        if "solution" in tags(cell):
+            cell.metadata.tags.append("hide-cell")
+            options.update(SOLUTION_PROMPTS)
+        for output in cell.outputs:
+            if alt := output.get("metadata", {}).get("image/png", {}).get("alt"):
+                options["image"] = {"alt": alt}
+    _make_portable(notebook, path)
+    return notebook
+
+
+def _make_portable(notebook: nbformat.NotebookNode, path: Path) -> None:
+    """Add a set-up cell that only the download shows, and links to hosted notebooks."""
+    new, address = nbformat.v4, repository()
+    code = INSTALL.format(repository=address) * bool(address) + SET_UP.format(
+        chapter=path.parent.name
+    )
+    notebook.cells.insert(
+        1, new.new_code_cell(code, id="set-up", metadata={"tags": ["remove-cell"]})
+    )
+    if address and address.startswith(github := "https://github.com/"):
+        name, page = address.removeprefix(github), path.as_posix()
+        colab = f"https://colab.research.google.com/github/{name}/blob/gh-pages/_sources/{page}"
+        binder = f"https://mybinder.org/v2/gh/{name}/HEAD?labpath={page}"
+        links = f"Run this page on [Colab]({colab}) or [Binder]({binder})."
+        notebook.cells.append(new.new_markdown_cell(links, id="hosted"))

@@ -1,0 +1,42 @@
+"""The copy of the book's sources that comes with the package."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import recbook
+from recbook.errors import RecbookError
+from recbook.reproduction.project import find_root
+
+PATTERNS = [
+    "_config.yml", "_toc.yml", "book/*.*", "book/_static/*", "data/README.md", "data/results/*.*",
+    "notebooks/*/*.ipynb", "notebooks/*/*.py", "notebooks/*/*.html",
+]  # fmt: skip
+
+
+def book_sources() -> Path:
+    """Inside the installed package, or else the checkout that the package is running from."""
+    package = Path(recbook.__file__).parent
+    return package / "_book" if (package / "_book").is_dir() else package.parents[1]
+
+
+def copy_book(target: Path) -> None:
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise RecbookError(f"{target} is in use. Name a new or empty folder.")
+    sources = book_sources()
+    for file in (file for pattern in PATTERNS for file in sources.glob(pattern)):
+        copy = target / file.relative_to(sources)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, copy)
+
+
+def enter_chapter(chapter: str) -> None:
+    """Give a downloaded notebook its chapter's records and modules, in `recbook-book` beside it."""
+    root = find_root()
+    if not (root / "notebooks" / chapter).is_dir():
+        root = Path("recbook-book").resolve()
+        if not (root / "_toc.yml").is_file():
+            copy_book(root)
+    os.chdir(root / "notebooks" / chapter)
+    sys.path.insert(0, os.getcwd())
