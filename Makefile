@@ -1,15 +1,19 @@
-# Both commands set up everything they need. See book/running.md.
+# Each command sets up everything they need. See book/running.md.
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: book test lint clean
+.PHONY: book test test-site lint clean
 
 book: .venv/book-installed
 	$(BIN)/recbook build $(OPTIONS)
 
 test: .venv/test-installed
 	$(BIN)/pytest
+
+# Needs Chromium.
+test-site: .venv/test-installed book
+	$(BIN)/pytest tests/published
 
 lint: .venv/test-installed
 	$(BIN)/ruff check .

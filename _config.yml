@@ -15,11 +15,15 @@ sphinx:
     extensions:
       - jupyter_book
       - myst_nb
+      - sphinx.ext.autodoc
       - sphinx_book_theme
       - sphinx_copybutton
       - sphinx_external_toc
       - sphinxcontrib.bibtex
       - sphinx-mathjax-offline
+    autodoc_typehints: none
+    autodoc_member_order: bysource
+    default_role: code
     html_context: {default_mode: auto}
     html_title: recbook
     html_static_path: [book/_static]

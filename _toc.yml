@@ -11,12 +11,43 @@ parts:
       - {file: notebooks/fuzzy_cf/3_model, title: The model}
       - {file: notebooks/fuzzy_cf/4_reproduction, title: The reproduction}
       - {file: notebooks/fuzzy_cf/5_harder_look, title: A harder look}
-  - caption: Reference
+  - caption: item2vec
     chapters:
+      - {file: notebooks/item2vec/1_paper, title: The paper}
+      - {file: notebooks/item2vec/2_math, title: The math}
+      - {file: notebooks/item2vec/3_model, title: The model}
+      - {file: notebooks/item2vec/4_reproduction, title: The reproduction}
+      - {file: notebooks/item2vec/5_harder_look, title: A harder look}
+  - caption: Deep Matrix Factorization
+    chapters:
+      - {file: notebooks/dmf/1_paper, title: The paper}
+      - {file: notebooks/dmf/2_math, title: The math}
+      - {file: notebooks/dmf/3_model, title: The model}
+      - {file: notebooks/dmf/4_reproduction, title: The reproduction}
+      - {file: notebooks/dmf/5_harder_look, title: A harder look}
+  - caption: MFM-HNN
+    chapters:
+      - {file: notebooks/mfm_hnn/1_paper, title: The paper}
+      - {file: notebooks/mfm_hnn/2_math, title: The math}
+      - {file: notebooks/mfm_hnn/3_model, title: The model}
+      - {file: notebooks/mfm_hnn/4_reproduction, title: The reproduction}
+      - {file: notebooks/mfm_hnn/5_harder_look, title: A harder look}
+  - caption: What we learnt
+    chapters:
+      - file: notebooks/closing/1_all_models
       - file: book/claims
+      - file: notebooks/your_data/1_compare
+  - caption: Manual
+    chapters:
       - file: book/running
       - file: book/data
+      - file: book/your_files
       - file: book/library
-      - file: book/benchmarks
       - file: book/contributing
+  - caption: Reference
+    chapters:
+      - file: book/glossary
+      - file: book/api
+      - file: book/benchmarks
+      - file: book/run_times
       - file: book/references

@@ -1,12 +1,10 @@
 """DMF on ML-100K beside RecBole's, at the same widths and threads; and its memory on ML-1M."""
 
-import resource
-import sys
 from functools import partial
 from time import perf_counter
 
 import torch
-from timing import race
+from timing import peak_gigabytes, race
 
 from recbook.data import load
 from recbook.evaluation import metrics
@@ -20,8 +18,7 @@ GOAL = 0.45  # validation NDCG@10
 def memory() -> None:
     data, start = load("ml-1m").interactions, perf_counter()
     DMF(batch_size=65536, epochs=1, device="cpu").fit(data)
-    kilobyte = 1 if sys.platform == "darwin" else 1024
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * kilobyte / 1e9
+    peak = peak_gigabytes()
     print(f"ML-1M: one epoch in {perf_counter() - start:.1f} s, peak memory {peak:.2f} GB")
 
 

@@ -1,11 +1,19 @@
 """What the benchmarks share."""
 
+import resource
+import sys
 from collections.abc import Callable
 from statistics import median
 from time import perf_counter
 from typing import TypeVar
 
 T = TypeVar("T")
+
+
+def peak_gigabytes() -> float:
+    """The most memory that this process has held so far."""
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
 
 
 def race(contenders: dict[str, Callable[[], T]], rounds: int) -> dict[str, tuple[float, T]]:

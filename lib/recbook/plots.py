@@ -63,10 +63,13 @@ def lines(ax: Axes, series: Mapping[Any, Mapping[Any, Estimate]], x: str, y: str
     ax.set(xlabel=x, ylabel=y)
 
 
-def dots(ax: Axes, series: Mapping[Any, Mapping[Any, Estimate]], x: str) -> None:
+def dots(
+    ax: Axes, series: Mapping[Any, Mapping[Any, Estimate]], x: str, names: Sequence[Any] = ()
+) -> None:
     """A row for each name, with a dot and its 95 % interval for each series."""
-    names = list(dict.fromkeys(name for points in series.values() for name in points))
-    step = 0.6 / len(series)
+    present = [name for points in series.values() for name in points]
+    names = list(names or dict.fromkeys(present))
+    step = 0.6 / len(series) if len(set(present)) < len(present) else 0
     for n, ((label, points), marker) in enumerate(zip(series.items(), cycle(MARKERS))):
         rows = np.array([names.index(name) for name in points]) + (n - (len(series) - 1) / 2) * step
         values, margins = np.array([(e.value, e.margin) for e in points.values()]).T

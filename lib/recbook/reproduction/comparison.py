@@ -41,11 +41,13 @@ class Comparison:
         return dict(sorted(found.items(), key=lambda pair: -pair[1].value))
 
     def to_frame(self) -> pd.DataFrame:
+        """One row a model, best first, with half the width of its NDCG's interval."""
         rows = {name: {k: e.value for k, e in self.scores[name].items()} for name in self.ndcg}
         margins = {name: estimate.margin for name, estimate in self.ndcg.items()}
         return pd.DataFrame(rows).T.assign(ndcg_margin=pd.Series(margins))
 
     def conclusion(self) -> str:
+        """Which model to start with, and why, in a few sentences of Markdown."""
         ndcg = self.ndcg
         best = next(iter(ndcg))
         level = [name for name in ndcg if (ndcg[best] - ndcg[name]).low <= 0]

@@ -1,0 +1,51 @@
+import time
+import tomllib
+from pathlib import Path
+
+import nbformat
+import pytest
+
+from recbook.cli import main
+from recbook.display import explorer
+from recbook.reproduction.headlines import IN_README, headlines
+from recbook.reproduction.pages import for_readers
+from recbook.reproduction.project import Context
+from recbook.reproduction.sources import PATTERNS
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_the_readme_states_what_the_records_say():
+    assert "| MFM-HNN |" in headlines(ROOT)
+    assert IN_README.search((ROOT / "README.md").read_text("utf-8"))[0] == headlines(ROOT)
+
+
+def test_init_copies_what_the_package_carries_and_overwrites_nothing(tmp_path, fails):
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]
+    assert settings["package-data"]["recbook._book"] == PATTERNS
+    assert main(["init", str(tmp_path)]) == 0
+    (tmp_path / "_toc.yml").write_text("mine")
+    assert "is in use" in fails("init", str(tmp_path))
+    assert (tmp_path / "_toc.yml").read_text() == "mine"
+
+
+@pytest.mark.parametrize("name", ["", "owner/book"])
+def test_hosted_links_come_from_the_repository_that_builds(monkeypatch, name):
+    monkeypatch.setenv("GITHUB_SERVER_URL", "https://github.com")
+    monkeypatch.setenv("GITHUB_REPOSITORY", name)
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell("# A page")])
+    text = str(for_readers(notebook, Path("notebooks/toy/page.ipynb")))
+    links = ["git+https://github.com/owner/book", "gh/owner/book/HEAD", "github/owner/book/blob"]
+    assert all(link in text for link in links) if name else "http" not in text
+    assert "enter_chapter('toy')" in text.replace("\\", "")
+
+
+def test_a_title_cannot_close_the_explorers_script(tmp_path):
+    (tmp_path / "page.html").write_text("<script>show(__DATA__)</script>")
+    assert explorer(tmp_path / "page.html", ["</script><b>"]).data.count("<") == 2
+
+
+def test_time_left_follows_the_pace_since_the_restart():
+    context = Context(started=time.time() - 600, had=20, expected=100)
+    assert context.outlook(30) == "chapter 30/100, about 70 min left"
+    assert context.outlook(20) == Context().outlook(30) == ""
