@@ -1,6 +1,7 @@
 """What the commands `recommend`, `similar` and `compare` do, for use from Python."""
 
 import sys
+import unicodedata
 from collections.abc import Hashable, Sequence
 from typing import Any
 
@@ -67,7 +68,10 @@ def read_aloud(data: Source, **options: Any) -> OwnData:
 
 def _as_in(ids: pd.Index, wanted: Hashable) -> Hashable:
     """A file's ids are text, so `user=7` means "7" there."""
-    return str(wanted).strip() if pd.api.types.is_string_dtype(ids) else wanted
+    if not pd.api.types.is_string_dtype(ids):
+        return wanted
+    label = str(wanted).strip()
+    return next(iter(ids[ids.str.normalize("NFC") == unicodedata.normalize("NFC", label)]), label)
 
 
 def _fit(model: Model, own: OwnData) -> Model:

@@ -104,7 +104,7 @@ def test_a_catalogue_in_latin_1_or_as_a_dataframe(saved):
     assert films.items.loc["8"].tolist() == ["", []]
     frame = pd.DataFrame({"movieId": [8], "name": ["Eight"]})
     assert read(ratings, frame).items.title["8"] == "Eight"
-    with pytest.raises(RecbookError, match="none of its ids, such as '9', matches"):
+    with pytest.raises(RecbookError, match="none of its ids, such as 9, matches"):
         read(ratings, frame.assign(movieId=9))
 
 
@@ -127,6 +127,10 @@ def test_a_catalogue_in_latin_1_or_as_a_dataframe(saved):
         ("user,item,date\na,x,01/02/2024\na,y,02/01/2024\n", "line 2.*day or the month"),
         ("user,item,date\na,x,13/02/2024\na,y,02/14/2024\n", "does not fit the column's dates"),
         ("user,item,date\na,x,2024-01-01\na,y,soon\n", "line 3: 'date' is 'soon'"),
+        ("user,item,date\na,x,24/01/31\na,y,24/02/01\n", "the year may come first"),
+        ("user,item,date\na,x,31012024\na,y,01022024\n", "ends in its year"),
+        ("user,item,time\na,x,1700000000000\na,y,1700000001\n", "seconds and milliseconds"),
+        ("user,item,time\na,x,18:00\n", "has no day"),
         ('{"user": 1, "item": 2}\n{"user": 1,\n', "line 2 is not JSON"),
         ('{"user": [1], "item": 2}', "line 1: 'user' is .* no id"),
         (gzip.compress(CSV.encode())[:-9], "cannot be read"),
@@ -139,6 +143,37 @@ def test_a_catalogue_in_latin_1_or_as_a_dataframe(saved):
 def test_bad_input_names_its_cause(saved, content, message):
     with pytest.raises(RecbookError, match=f"^data.csv: .*{message}"):
         read(saved(content))
+
+
+def test_a_short_list_of_columns_does_not_mistake_the_separator(saved):
+    for text in ("1,Toy Story,5\n2,Pulp Fiction,4\n", "user\titem\n1\tToy Story\n2\tPulp Fiction"):
+        own = read(saved(text), columns=["user", "item"])
+        assert own.interactions.item_ids.tolist() == ["Pulp Fiction", "Toy Story"]
+
+
+def test_two_stray_quotes_swallow_no_row_between_them(saved):
+    own = read(saved('user\titem\ttext\na\tx\t"great\nb\ty\tok\nc\tz\tsize 12"\n'))
+    assert len(own.interactions) == 3
+
+
+def test_what_is_left_unread_is_named(saved):
+    path = saved("user,item,rating,mood\na,x,1,calm\nb,2\n")
+    assert {"Not used: 'mood'.", "Lines that lack cells at their end: 1, from 3."} < {
+        *read(path).notices
+    }
+    with pytest.raises(RecbookError, match="no rating column for -1"):
+        read(saved("user,item,mark\na,x,-1\n"), unrated=-1)
+    with pytest.raises(RecbookError, match="can't decode byte 0xe9"):
+        read(saved(b"user,item\nJos\xe9,x\n"), encoding="utf-8")
+
+
+def test_numeric_ids_match_across_formats(saved):
+    gappy = pd.DataFrame({"user": [1, None, 2], "item": [b"\xff", b"\x01", b"\x01"]})
+    data = read(saved(gappy.to_parquet())).interactions
+    assert (data.user_ids.tolist(), data.item_ids.tolist()) == (["1", "2"], ["01", "ff"])
+    films = saved("id,title,genres\n7,Seven,\"[{'id': 8, 'name': 'Crime'}]\"\n")
+    own = read(pd.DataFrame([[1, 7]]), films, columns={"user": 0, "item": 1})
+    assert own.items.loc[7].tolist() == ["Seven", ["crime"]]
 
 
 def test_a_date_format_settles_the_order(saved):

@@ -16,15 +16,15 @@ def _ids(things: str) -> str:
 USERS = "user reviewer customer member visitor reader listener account client person"
 ITEMS = "item movie film product venue business place poi anime book song track game article"
 # For each role, groups of usual names. An earlier group wins; two of one group are ambiguous.
-ITEM = [_ids(ITEMS) + " animeids asin isbn sku iid", ITEMS + " parentasin artistid"]
+ITEM = ["parentasin", _ids(ITEMS) + " animeids asin isbn sku iid", ITEMS + " artistid"]
 INTERACTION_NAMES = {
     "user": [_ids(USERS) + " uid", USERS, "username"],
     "item": [*ITEM, "title artist itemname productname"],
-    "rating": ["rating overall stars starrating bookrating userrating", "score"],
+    "rating": ["rating overall stars starrating bookrating userrating myrating", "score feedback"],
     "time": [
         "timestamp unixreviewtime unixtime",
-        "datetime createdat",
-        "date reviewdate",
+        "datetime createdat eventtime",
+        "date reviewdate orderdate day",
         "time reviewtime",
     ],
     "text": ["reviewtext reviewbody", "review text tip comment"],
@@ -69,12 +69,12 @@ class Layout:
 
     def as_movielens(self, width: int) -> "Layout":
         """MovieLens's `::` files have no header; their columns are in the usual order."""
-        return replace(self, stated=list(self.usual)[:width])
+        roles = ["-" if self._named.get(role) == "" else role for role in self.usual]
+        return replace(self, stated=roles[:width])
 
     def is_header(self, row: Sequence[str]) -> bool:
         matches = self._matches(row)
-        enough = len(matches) > 1 and all(role in matches for role in self.required)
-        return enough and not self.positional
+        return len(matches) > 1 and self.required <= matches.keys()
 
     def find(self, header: Sequence[str]) -> dict[str, int] | None:
         """The position of each role's column; None if a required one is not there."""
@@ -110,7 +110,8 @@ class Layout:
 
     @property
     def _named(self) -> Mapping[str, str]:
-        return self.stated if isinstance(self.stated, Mapping) else {}
+        stated = self.stated if isinstance(self.stated, Mapping) else {}
+        return {role: str(name) for role, name in stated.items()}
 
     def _matches(self, header: Sequence[str]) -> dict[str, list[int]]:
         keys, found = [_key(name) for name in header], {}

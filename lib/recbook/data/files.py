@@ -1,13 +1,12 @@
-"""A reader's file as a table of text, whatever its format. Row labels are line numbers."""
+"""A reader's file as a table, whatever its format."""
 
-import csv
 import gzip
 import io
 import json
+import re
 import zlib
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import chain, islice
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import pandas as pd
@@ -15,31 +14,12 @@ from bs4 import UnicodeDammit
 from pyarrow import ArrowException
 from python_calamine import CalamineError, CalamineWorkbook
 
+from recbook.data import delimited, tables
 from recbook.data.columns import Layout
+from recbook.data.tables import RawTable
 from recbook.errors import RecbookError
 
-Rows = Iterator[tuple[int, list[str]]]
-SEPARATORS = {
-    ",": "commas",
-    "\t": "tabs",
-    ";": "semicolons",
-    "|": "bars",
-    "::": "::",
-    " ": "spaces",
-}
-DOUBLE_COLON = "\x1f"  # stands in for "::", since the csv module takes a single character
 ENCODINGS = ["utf-8", "cp1252"]  # after any byte-order mark
-HEADER_WITHIN = 50  # rows
-
-
-@dataclass
-class RawTable:
-    """The wanted columns under the names of their roles, and how they were found."""
-
-    cells: pd.DataFrame
-    headings: dict[str, str]  # role -> the column's own name
-    form: str
-    unit: str = "line"
 
 
 def read_table(path: Path, layout: Layout, encoding: str | None = None) -> RawTable:
@@ -48,37 +28,61 @@ def read_table(path: Path, layout: Layout, encoding: str | None = None) -> RawTa
         if content.startswith(b"\x1f\x8b"):
             content = gzip.decompress(content)
         if content.startswith(b"PAR1"):
-            frame = pd.read_parquet(io.BytesIO(content), dtype_backend="pyarrow")
-            table = from_frame(frame, layout, "Parquet")
-            labels = table.cells.columns.intersection(["user", "item"])
-            table.cells[labels] = table.cells[labels].astype("string")
-            return table
+            return _from_parquet(content, layout)
         if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             return _from_workbook(content, layout)
-    except (OSError, EOFError, zlib.error, ArrowException, CalamineError) as error:
+        if not content.strip(b"\xef\xbb\xbf \t\r\n"):
+            raise RecbookError("the file is empty.")
+        text, encoding = (content.decode(encoding), encoding) if encoding else _decode(content)
+    except CalamineError as error:
+        raise RecbookError(
+            "cannot be read as a workbook; if it is a zip file, unpack it."
+        ) from error
+    except (OSError, EOFError, zlib.error, ArrowException, UnicodeError) as error:
         raise RecbookError(f"cannot be read: {getattr(error, 'strerror', '') or error}") from error
-    if not content.strip(b"\xef\xbb\xbf \t\r\n"):
-        raise RecbookError("the file is empty.")
-    decoded = UnicodeDammit(content, [encoding] if encoding else [], user_encodings=ENCODINGS)
-    text = decoded.unicode_markup or ""
-    if decoded.contains_replacement_characters or "\0" in text[:8]:
+    is_json = re.match(r"[\s\ufeff]*\[?\s*\{", text)
+    table = (_from_json if is_json else delimited.from_text)(text.lstrip("\ufeff"), layout)
+    return replace(table, form=f"{table.form}, {encoding}")
+
+
+def _decode(content: bytes) -> tuple[str, str]:
+    decoded = UnicodeDammit(content, user_encodings=ENCODINGS)
+    text, encoding = decoded.unicode_markup or "", decoded.original_encoding or ""
+    guessed = (
+        not encoding.startswith(("utf", *ENCODINGS)) or decoded.contains_replacement_characters
+    )
+    if guessed or "\0" in text[:8]:
         raise RecbookError("this is not text, a workbook or Parquet. If it is, set --encoding.")
-    is_json = text[:1000].lstrip().startswith("{") or ".json" in path.name.lower()
-    table = _from_json(text, layout) if is_json else _from_delimited(text, layout)
-    table.form += f", {decoded.original_encoding}"
+    return text, encoding
+
+
+def _as_text(cell: object) -> str:
+    """A spreadsheet stores 7 as 7.0, and so does pandas in a column with a gap."""
+    if isinstance(cell, bytes):
+        return cell.hex()
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+
+
+def _from_parquet(content: bytes, layout: Layout) -> RawTable:
+    frame = pd.read_parquet(io.BytesIO(content), dtype_backend="pyarrow")
+    table = tables.from_frame(frame, layout, "Parquet")
+    for role in table.cells.columns.intersection(["user", "item"]):
+        codes, ids = pd.factorize(table.cells[role])
+        labels = pd.Series([*map(_as_text, ids.tolist()), None], dtype="str")  # a gap's code is -1
+        table.cells[role] = labels.array[codes]
     return table
 
 
-def from_frame(frame: pd.DataFrame, layout: Layout, form: str = "DataFrame") -> RawTable:
-    if any(name is not None and name not in frame for name in frame.index.names):
-        frame = frame.reset_index()
-    names = list(map(str, frame.columns))
-    places = layout.find(names)
-    if places is None:
-        raise layout.not_found(names)
-    cells = frame.iloc[:, list(places.values())].set_axis(list(places), axis=1)
-    headings = {role: names[place] for role, place in places.items()}
-    return RawTable(cells.set_axis(range(1, len(cells) + 1)), headings, form, "row")
+def _from_workbook(content: bytes, layout: Layout) -> RawTable:
+    book, heads = CalamineWorkbook.from_filelike(io.BytesIO(content)), []
+    for name in book.sheet_names:
+        sheet = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        rows = enumerate(([_as_text(cell) for cell in row] for row in sheet), start=1)
+        heads.append(head := list(islice(rows, tables.HEADER_WITHIN)))
+        form = f"sheet {name!r} of {len(book.sheet_names)}"
+        if table := tables.from_rows(head, rows, layout, form):
+            return replace(table, unit="row")
+    raise layout.not_found(tables.likely_header(heads))
 
 
 def _from_json(text: str, layout: Layout) -> RawTable:
@@ -96,102 +100,5 @@ def _from_json(text: str, layout: Layout) -> RawTable:
     for line, record in records.items():
         if not isinstance(record, dict):
             raise RecbookError(f"{unit} {line} is not a JSON object.")
-    table = from_frame(pd.DataFrame(list(records.values())), layout, "JSON")
-    return RawTable(table.cells.set_axis(list(records)), table.headings, table.form, unit)
-
-
-def _from_workbook(content: bytes, layout: Layout) -> RawTable:
-    def as_text(cell: object) -> str:  # a spreadsheet stores 7 as 7.0
-        return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
-
-    book, heads = CalamineWorkbook.from_filelike(io.BytesIO(content)), []
-    for name in book.sheet_names:
-        sheet = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-        rows = enumerate(([as_text(cell) for cell in row] for row in sheet), start=1)
-        heads.append(head := list(islice(rows, HEADER_WITHIN)))
-        if table := _from_rows(head, rows, layout):
-            return RawTable(*table, f"sheet {name!r} of {len(book.sheet_names)}", "row")
-    raise layout.not_found(_likely_header(heads))
-
-
-def _from_delimited(text: str, layout: Layout) -> RawTable:
-    """The separator is the one under which a header appears, or the stated columns fit."""
-    heads = {separator: _head(text, separator) for separator in SEPARATORS}
-    headed = [s for s, head in heads.items() if any(layout.is_header(row) for _, row in head)]
-    if not headed and not layout.positional and heads["::"] and len(heads["::"][0][1]) > 2:
-        layout = layout.as_movielens(len(heads["::"][0][1]))
-    if layout.positional:
-        separator = max(heads, key=lambda s: sum(len(row) == layout.width for _, row in heads[s]))
-    elif headed:
-        # A title such as "user item ratings" can pass for a header under spaces, which come last.
-        separator = headed[0]
-    else:
-        raise layout.not_found(_likely_header([heads[s] for s in heads if s != " "]))
-    for quoted in (True, False):
-        try:
-            rows = _split(text, separator, quoted)
-            table = _from_rows(list(islice(rows, HEADER_WITHIN)), rows, layout)
-            break
-        except csv.Error as error:
-            # Outside CSV proper, many programs write a quotation mark as an ordinary character.
-            if separator in ",;":
-                raise RecbookError(f"{error}. Is a quotation mark unclosed?") from error
-    if table is None:
-        raise RecbookError("the file has no rows.")
-    return RawTable(*table, f"separated by {SEPARATORS[separator]}")
-
-
-def _split(text: str, separator: str, quoted: bool) -> Rows:
-    if separator == "::":
-        text, separator, quoted = text.replace("::", DOUBLE_COLON), DOUBLE_COLON, False
-    csv.field_size_limit(2**31 - 1)
-    reader = csv.reader(
-        io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline=""), delimiter=separator,
-        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE, skipinitialspace=True, strict=True,
-    )  # fmt: skip
-    line = 1
-    try:
-        for row in reader:
-            yield line, row
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise csv.Error(f"line {line}: {error}") from error
-
-
-def _head(text: str, separator: str) -> list[tuple[int, list[str]]]:
-    """The first rows, each line read alone, so that a stray quotation mark spoils only its own."""
-    lines = text[:100_000].replace(separator, DOUBLE_COLON).splitlines()[:HEADER_WITHIN]
-    rows = (csv.reader([line], delimiter=DOUBLE_COLON, skipinitialspace=True) for line in lines)
-    return list(enumerate(chain.from_iterable(rows), start=1))
-
-
-def _likely_header(heads: list[list[tuple[int, list[str]]]]) -> list[str]:
-    return max((row for head in heads for _, row in head[:10]), key=len, default=[])
-
-
-def _from_rows(
-    head: list[tuple[int, list[str]]], rest: Iterable[tuple[int, list[str]]], layout: Layout
-) -> tuple[pd.DataFrame, dict[str, str]] | None:
-    """The wanted columns below the header; None if `head` holds no header."""
-    if layout.positional:
-        header, below = [f"column {n + 1}" for n in range(layout.width)], 0
-    else:
-        below = next((n + 1 for n, (_, row) in enumerate(head) if layout.is_header(row)), 0)
-        header = head[below - 1][1] if below else []
-    if not (head and (places := layout.find(header))):
-        return None
-    width, rows, parts = len(header), chain(head[below:], rest), []
-    while chunk := list(islice(rows, 100_000)):  # in chunks, as Python's lists are bulky
-        kept = {}
-        for line, row in chunk:
-            if len(row) > width and "".join(row[width:]).strip():
-                raise RecbookError(
-                    f"line {line} has {len(row)} cells where {width} are expected. "
-                    "A cell that holds the separator must be in quotation marks."
-                )
-            if row != header and "".join(row).strip():
-                kept[line] = row + [""] * (width - len(row))
-        columns = {role: [row[place] for row in kept.values()] for role, place in places.items()}
-        parts.append(pd.DataFrame(columns, pd.Index(kept, int), dtype="str"))
-    cells = pd.concat(parts) if parts else pd.DataFrame(columns=list(places))
-    return cells, {role: header[place].strip() for role, place in places.items()}
+    table = tables.from_frame(pd.DataFrame(list(records.values())), layout, "JSON")
+    return replace(table, cells=table.cells.set_axis(list(records)), unit=unit)

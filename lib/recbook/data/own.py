@@ -15,6 +15,7 @@ from recbook.data import files, values
 from recbook.data.columns import CATALOGUE_NAMES, INTERACTION_NAMES, Columns, Layout
 from recbook.data.datasets import Dataset
 from recbook.data.interactions import Interactions
+from recbook.data.tables import RawTable, from_frame
 from recbook.errors import RecbookError
 
 Source: TypeAlias = pd.DataFrame | Path | str
@@ -65,15 +66,19 @@ def _name(source: Source) -> str:
 @contextmanager
 def _opened(
     source: Source, layout: Layout, encoding: str | None, notices: list[str]
-) -> Iterator[files.RawTable]:
+) -> Iterator[RawTable]:
     """The source's table. Any error, here or in the caller's block, names the source."""
     try:
         if isinstance(source, pd.DataFrame):
-            table = files.from_frame(source, layout)
+            table = from_frame(source, layout)
         else:
             table = files.read_table(Path(source).expanduser(), layout, encoding)
         roles = ", ".join(f"{role} from {name!r}" for role, name in table.headings.items())
         notices.append(f"Read {_name(source)} ({table.form}): {roles}.")
+        if table.unused:
+            notices.append(f"Not used: {', '.join(repr(name[:30]) for name in table.unused[:12])}.")
+        if short := table.short_lines:
+            notices.append(f"Lines that lack cells at their end: {len(short):,}, from {short[0]}.")
         yield table
     except RecbookError as error:
         raise RecbookError(f"{_name(source)}: {error}") from error
@@ -84,7 +89,7 @@ def _count(notices: list[str], rows: pd.Series, what: str) -> None:
         notices.append(f"{rows.sum():,} row{'s' * int(rows.sum() > 1)} {what}.")
 
 
-def _labelled(table: files.RawTable, roles: list[str], notices: list[str]) -> pd.DataFrame:
+def _labelled(table: RawTable, roles: list[str], notices: list[str]) -> pd.DataFrame:
     """The rows that have their ids. An id keeps everything but the spaces around it."""
     rows = table.cells.copy()
     for role in roles:
@@ -116,12 +121,12 @@ def _one_spelling(ids: pd.Series) -> pd.Series:
     )
 
 
-def _require(table: files.RawTable, role: str, bad: pd.Series, problem: str) -> None:
+def _require(table: RawTable, role: str, bad: pd.Series, problem: str) -> None:
     if bad.any():
         raise _bad_value(table, role, bad.idxmax(), problem)
 
 
-def _bad_value(table: files.RawTable, role: str, line: int, problem: str) -> RecbookError:
+def _bad_value(table: RawTable, role: str, line: int, problem: str) -> RecbookError:
     value = str(table.cells[role][line])[:60]
     return RecbookError(
         f"{table.unit} {line}: {table.headings[role]!r} is {value!r}, which {problem}."
@@ -129,7 +134,7 @@ def _bad_value(table: files.RawTable, role: str, line: int, problem: str) -> Rec
 
 
 def _parsed(
-    table: files.RawTable, role: str, text: pd.Series, parse: Callable, problem: str
+    table: RawTable, role: str, text: pd.Series, parse: Callable, problem: str
 ) -> pd.Series:
     try:
         parsed = parse(text) if len(text) else text.astype(float)
@@ -140,9 +145,12 @@ def _parsed(
 
 
 def _interactions(
-    table: files.RawTable, unrated: object, date_format: str | None, notices: list[str]
+    table: RawTable, unrated: object, date_format: str | None, notices: list[str]
 ) -> Interactions:
     rows = _labelled(table, ["user", "item"], notices)
+    for role, option in ("rating", unrated), ("time", date_format):
+        if option is not None and role not in rows:
+            raise RecbookError(f"there is no {role} column for {option!r}. Name it with --columns.")
     if "rating" in rows:
         text, marker = values.tidy(rows["rating"]), pd.Series([str(unrated).strip()])
         text = text[text.str.lower() != marker[0].lower()]
@@ -153,6 +161,9 @@ def _interactions(
         text = values.tidy(rows["time"])
         hint = "does not fit the column's dates. Mend it, or set --date-format"
         rows["time"] = _parsed(table, "time", text, lambda t: values.times(t, date_format), hint)
+        if len(text):
+            first, last = text[rows["time"].idxmin()], text[rows["time"].idxmax()]
+            notices.append(f"Times run from {first!r} to {last!r}.")
     if "text" in rows:
         rows["text"] = rows["text"].astype("str").str.strip().replace("", None)
     for role in rows.columns[rows.isna().all()]:
@@ -184,17 +195,21 @@ def _one_row_a_pair(rows: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
     return rows.groupby(["user", "item"], as_index=False, sort=False).last()
 
 
-def _catalogue(table: files.RawTable, used: pd.Index, notices: list[str]) -> pd.DataFrame:
+def _catalogue(table: RawTable, used: pd.Index, notices: list[str]) -> pd.DataFrame:
     rows = _labelled(table, ["item"], notices)
     if pd.api.types.is_string_dtype(used):  # a file's ids are text, a DataFrame's may be numbers
         both = pd.concat([used.to_series(), rows["item"]], ignore_index=True).astype("str")
         rows["item"] = _one_spelling(both).to_numpy()[len(used) :]
+    elif pd.api.types.is_string_dtype(rows["item"]):
+        as_given = dict(zip(used.astype("str"), used))
+        rows["item"] = rows["item"].map(lambda label: as_given.get(label, label))
+        rows = rows[rows["item"].isin(used)]  # the others would mix text with numbers
     repeated = rows.duplicated("item", keep="last")
     _count(notices, repeated, "repeated an item: the last is kept")
     catalogue = rows[~repeated].set_index("item")
     absent = used.difference(catalogue.index)
     if len(absent) == len(used):
-        theirs, ours = catalogue.index.tolist()[0], used.tolist()[0]
+        theirs, ours = table.cells["item"].tolist()[0], used.tolist()[0]
         raise RecbookError(
             f"none of its ids, such as {theirs!r}, matches an item, such as {ours!r}."
         )
@@ -203,14 +218,22 @@ def _catalogue(table: files.RawTable, used: pd.Index, notices: list[str]) -> pd.
     catalogue = catalogue.reindex(catalogue.index.append(absent))
     for role in catalogue.columns:
         cells = catalogue[role]
-        catalogue[role] = (
-            cells.map(_genres) if role == "genres" else cells.astype("str").fillna("").str.strip()
-        )
+        catalogue[role] = cells.map(_genres) if role == "genres" else cells.map(_words)
     described = catalogue.map(len).any(axis=1)
     return catalogue[described | catalogue.index.isin(used)]
 
 
+def _words(cell: object) -> str:
+    if isinstance(cell, list | tuple | np.ndarray):
+        return " ".join(map(_words, cell))
+    return "" if pd.isna(cell) else str(cell).strip()
+
+
 def _genres(cell: object) -> list[str]:
+    if isinstance(cell, dict):
+        return _genres(cell.get("name"))
+    if isinstance(cell, str) and cell.startswith("[{"):  # such objects, written into a CSV cell
+        return _genres(re.findall(r"""name["']: *["'](.*?)["'] *[,}]""", cell))
     if isinstance(cell, list | tuple | np.ndarray):
         return [genre for part in cell for genre in _genres(part)]
     parts = [] if pd.isna(cell) else re.split(r"[|;,]", str(cell).casefold())

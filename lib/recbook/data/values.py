@@ -36,8 +36,10 @@ def times(text: pd.Series, date_format: str | None = None) -> pd.Series:
         date_format is None
         and text.head(1000).str.fullmatch(r"-?\d+([.,]\d+)?([eE]\+?\d+)?").mean() > 0.5
     ):
-        return numbers(text)
+        return _numbered_times(text)
     distinct = text.drop_duplicates()
+    if date_format is None and distinct.str.fullmatch(r"(?i)\d\d?:[\d:.]+ ?([ap]m)?").all():
+        raise Ambiguous(text.index[0], "it has no day. Name another column, or none: time=")
     dates = _parse(distinct, date_format or "ISO8601")
     if date_format is None and dates.isna().any():
         readings = [_in_order(distinct, dates, first) for first in ("month", "day")]
@@ -45,8 +47,21 @@ def times(text: pd.Series, date_format: str | None = None) -> pd.Series:
         if other.notna().all() and (dates.rank() != other.rank()).any():
             hint = "the day or the month may come first. Set --date-format, such as %d/%m/%Y"
             raise Ambiguous((dates != other).idxmax(), hint)
+        ahead = dates > pd.Timestamp.now("UTC") + pd.Timedelta(days=366)
+        if (ahead := ahead & distinct.str.match(r"\d\d\W\d\d\W\d\d\b")).any():
+            raise Ambiguous(ahead.idxmax(), "the year may come first. Set --date-format")
     seconds = (dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
     return text.map(seconds.set_axis(distinct)).astype(float)
+
+
+def _numbered_times(text: pd.Series) -> pd.Series:
+    values, sample = numbers(text), text.head(1000)
+    year_last = sample.str.fullmatch(r"([0-3]?\d[0-3]\d|[01]?\d\.)(19|20)\d\d").all()
+    if year_last and not sample.str.fullmatch(r"(19|20)\d\d[01]\d[0-3]\d").all():
+        raise Ambiguous(text.index[0], "it may be a date that ends in its year. Set --date-format")
+    if values.between(1e8, 1e10).any() and values.max() > 1e11:
+        raise Ambiguous(values.idxmax(), "the column seems to mix seconds and milliseconds")
+    return values
 
 
 def _in_order(text: pd.Series, known: pd.Series, first: str) -> pd.Series:
