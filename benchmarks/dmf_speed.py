@@ -54,7 +54,9 @@ def main() -> None:
             print(
                 f"batch {batch_size}, {name}: {rate:,.0f} samples/s, {rate / rates['RecBole']:.1f}x"
             )
-    print(f"To NDCG {GOAL}, RecBole:", time_to_goal(RecBoleDMF(epochs=4)))
+    # Its scores are never negative, so seven negatives drive all its ReLUs to zero.
+    peer = RecBoleDMF(inputs="01", negatives=1, batch_size=2048, epochs=8)  # its defaults
+    print(f"To NDCG {GOAL}, RecBole:", time_to_goal(peer))
     print(f"To NDCG {GOAL}, recbook:", time_to_goal(DMF(batch_size=8192, device="cpu")))
 
 

@@ -13,14 +13,13 @@ import torch
 from recbole.model.general_recommender.dmf import DMF
 from scipy import sparse
 
-from recbook.data import Interactions
 from recbook.models import Model
 from recbook.models.neural import with_negatives
 
 
 class AsRecBoleDataset:
-    def __init__(self, train: Interactions) -> None:
-        self.matrix = train.matrix()
+    def __init__(self, matrix: sparse.csr_array) -> None:
+        self.matrix = matrix
 
     def num(self, field: str) -> int:
         return self.matrix.shape[field == "item_id"]
@@ -48,20 +47,25 @@ def _padded(matrix: sparse.csr_array) -> tuple:
 class RecBoleDMF(Model):
     batch_size: int = 8192
     learning_rate: float = 1e-3
+    inputs: str = "rating"  # or its default, "01"
+    negatives: int = 7
     epochs: int = 1
     steps: int | None = None  # cut each epoch short
 
     def _fit(self) -> Iterator[None]:
-        config: dict = defaultdict(str, device="cpu", inter_matrix_type="rating")
+        config: dict = defaultdict(str, device="cpu", inter_matrix_type=self.inputs)
         config.update(USER_ID_FIELD="user_id", ITEM_ID_FIELD="item_id")
         config.update(LABEL_FIELD="label", RATING_FIELD="rating")
         for side in ("user", "item"):
             config.update({f"{side}_embedding_size": 128, f"{side}_hidden_size_list": [64]})
+        matrix = self.train.seen if self.inputs == "01" else self.train.matrix()
         torch.manual_seed(self.seed)
-        self.network = DMF(config, AsRecBoleDataset(self.train))
+        self.network = DMF(config, AsRecBoleDataset(matrix))
         optimiser = torch.optim.Adam(self.network.parameters(), self.learning_rate, fused=True)
         rng = np.random.default_rng(self.seed)
-        samples = [torch.as_tensor(part) for part in with_negatives(self.train, 7, rng)]
+        samples = [
+            torch.as_tensor(part) for part in with_negatives(self.train, self.negatives, rng)
+        ]
         for _ in range(self.epochs):
             for batch in torch.randperm(len(samples[0])).split(self.batch_size)[: self.steps]:
                 users, items, ratings = (part[batch] for part in samples)

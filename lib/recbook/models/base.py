@@ -173,7 +173,8 @@ class RatingModel(Model):
 
     def scores(self, users: np.ndarray) -> np.ndarray:
         # Left unclipped, so that the best items do not tie at the top of the scale.
-        return self._ratings(users)[0]
+        # Rounded, so that round-off cannot order items whose ratings are truly equal.
+        return self._ratings(users)[0].round(4)
 
     @abstractmethod
     def _ratings(self, users: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -29,7 +29,7 @@ class ItemVectors(Model):
     """A model that is one vector an item. An item scores its mean cosine to the user's items."""
 
     dimensions: int = 40
-    popularity: float = 0.06  # adds this times log(count); the best on validation data overall
+    popularity: float = 0.06  # adds this times log(count); chosen on validation data
     recent: int | None = None  # use only the user's latest items
 
     def _store(self, vectors: np.ndarray) -> None:

@@ -41,7 +41,7 @@ def _fuzzy_cf(dataset: Dataset) -> Model:
 def _item2vec(dataset: Dataset) -> Model:
     from recbook.models.item2vec import Item2Vec
 
-    return Item2Vec(epochs=20 if len(dataset.interactions) < 500_000 else 10)
+    return Item2Vec() if len(dataset.interactions) < 500_000 else Item2Vec(epochs=10, negatives=5)
 
 
 def _dmf(dataset: Dataset) -> Model:

@@ -1,4 +1,4 @@
-"""The findings in brief, from the records, for the README and the front page."""
+"""The findings in brief, from the records, for the README and the page of claims."""
 
 import re
 from collections import Counter

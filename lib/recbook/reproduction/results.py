@@ -72,6 +72,8 @@ class Results:
 
 def cell(estimate: Estimate) -> str:
     if estimate.pooled.shifts is None:
+        if 0 < estimate.value < 0.001:
+            return "under 0.001"
         return f"{estimate.value:,.0f}" if estimate.value >= 100 else f"{estimate.value:.3g}"
     spread = "" if pd.isna(estimate.spread) else f" ({estimate.spread:.3f})"
     return f"{estimate:.3f}" + spread
