@@ -74,6 +74,7 @@ def dots(
         rows = np.array([names.index(name) for name in points]) + (n - (len(series) - 1) / 2) * step
         values, margins = np.array([(e.value, e.margin) for e in points.values()]).T
         ax.errorbar(values, rows, xerr=margins, fmt=marker, capsize=2, label=label)
+    ax.locator_params(axis="x", nbins=5)
     ax.set(xlabel=x, yticks=range(len(names)), yticklabels=names, ylim=(len(names) - 0.5, -0.5))
 
 

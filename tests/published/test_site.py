@@ -15,7 +15,7 @@ SOURCES = [*ROOT.glob("book/*.md"), *ROOT.glob("notebooks/*/*.ipynb")]
 PAGES = sorted(path.relative_to(ROOT).with_suffix(".html").as_posix() for path in SOURCES)
 PROSE = """() => {
     const article = document.querySelector("article").cloneNode(true);
-    article.querySelectorAll("mjx-container, pre, code, script, style, table, datalist, #film-map")
+    article.querySelectorAll("mjx-container, pre, code, script, style, table, datalist, .sig")
         .forEach((element) => element.remove());
     return article.textContent;
 }"""

@@ -109,7 +109,8 @@ class Estimate:
             if self.margin
             else ""
         )
-        return f"{self.value:{spec}}{margin}".replace("-", "−")
+        unsigned_zero = spec.replace(".", "z.")
+        return f"{self.value:{unsigned_zero}}{margin}".replace("-", "−")
 
     def __repr__(self) -> str:
         return format(self)
