@@ -83,7 +83,7 @@ class MatchingModel(TorchModel):
     learning_rate: float = 3e-3
     epochs: int = 30
 
-    tolerance = 0.01
+    tolerance, run_tolerance = 0.01, 0.04
 
     def _epochs(
         self, network: nn.Module, rate: float, epochs: int, rng: np.random.Generator

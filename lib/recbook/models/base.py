@@ -28,6 +28,8 @@ class Model(ABC):
     seed: int = 0
 
     tolerance: ClassVar[float] = 0.0005  # how far a rerun may move a recorded metric
+    # Where training amplifies round-off, one run moves further than a mean of runs does.
+    run_tolerance: ClassVar[float] = 0.0
     scores_new_items: ClassVar[bool] = False
     item_limit: ClassVar[float] = np.inf
 

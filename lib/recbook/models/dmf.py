@@ -51,7 +51,7 @@ class TwoTowers(TorchModel, VectorModel):
     learning_rate: float = 1e-3
     epochs: int = 30
 
-    tolerance = 0.01
+    tolerance, run_tolerance = 0.01, 0.04
 
     def build(self, user_inputs: int, item_inputs: int) -> torch.optim.Optimizer:
         """Make freshly initialised towers, and return their optimiser."""

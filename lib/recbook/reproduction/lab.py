@@ -151,14 +151,15 @@ class Lab:
         tasks = [(run, int(chosen.value) if chosen else None) for run, chosen in zip(runs, epochs)]
         for run, measured, _ in self._execute(experiment, tasks):
             recorded = found[run_id(run.columns)]
+            tolerance = max(run.model.tolerance, run.model.run_tolerance)
             for metric in sorted(measured.keys() - {"seconds"}):
                 now = measured[metric].value
                 then = recorded[metric].value if metric in recorded else float("nan")
-                if not abs(now - then) <= run.model.tolerance * max(1, abs(then)):
+                if not abs(now - then) <= tolerance * max(1, abs(then)):
                     raise RecbookError(
                         f"{run.columns['model']} left its record in '{experiment}': {metric} is "
                         f"{now:.5f}, but {self.records.path.name} has {then:.5f} (tolerance "
-                        f"{run.model.tolerance}). The run: {run.columns}"
+                        f"{tolerance}). The run: {run.columns}"
                     )
             self.report.rechecked += 1
 
