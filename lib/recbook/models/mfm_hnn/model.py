@@ -49,7 +49,7 @@ class MFMHNN(TorchModel, VectorModel):
     rounds: int = 1  # repeat both loops, as ConvMF does
     joint: float = 0.0  # above 0, the autoencoders train on, tied to the factors with this weight
 
-    tolerance = 0.002
+    tolerance, run_tolerance = 0.002, 0.015
     scores_new_items = True
 
     def _fit(self) -> Iterator[None]:
