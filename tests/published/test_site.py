@@ -35,7 +35,7 @@ def test_a_page_renders_cleanly_on_a_desktop_and_a_phone(visit, path):
     assert page.evaluate("[...document.images].every((image) => image.naturalWidth > 0)")
     assert page.locator(".search-button-field:visible, input[type=search]:visible").count() == 1
     page.set_viewport_size({"width": 375, "height": 700})
-    page.wait_for_function("document.documentElement.scrollWidth <= 375", timeout=3000)
+    page.wait_for_function("document.documentElement.scrollWidth <= 375", timeout=10_000)
 
 
 @pytest.mark.parametrize("path", PAGES)

@@ -78,7 +78,7 @@ class Item2Vec(ItemVectors, TorchModel):
     order: str = "shuffled"  # or "time", "id"
     cbow: bool = False
 
-    tolerance = 0.005
+    tolerance, run_tolerance = 0.005, 0.012  # one film is 0.003 of the smallest band
 
     def _fit(self) -> Iterator[None]:
         require_choice("engine", self.engine, "auto", "counts", "windows")
