@@ -1,4 +1,4 @@
-"""Picking the best few from blocks of scores."""
+"""What models and evaluation share: blocks of scores, directions, and picking the best few."""
 
 from collections.abc import Iterator
 
@@ -10,6 +10,11 @@ BLOCK_CELLS = 2**22  # scores held in memory at one time
 def blocks(n_rows: int, n_items: int) -> Iterator[slice]:
     size = max(1, BLOCK_CELLS // n_items)
     return (slice(start, start + size) for start in range(0, n_rows, size))
+
+
+def unit_rows(vectors: np.ndarray) -> np.ndarray:
+    """Each row scaled to length 1; a zero row stays zero."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
 
 
 def best_cells(scores: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray]:

@@ -10,7 +10,7 @@ from recbook.data.catalogue import genre_flags
 from recbook.evaluation import splits
 from recbook.evaluation.intervals import bootstrap
 from recbook.evaluation.protocols import Measurements, Protocol
-from recbook.ranking import best_cells, blocks
+from recbook.ranking import best_cells, blocks, unit_rows
 
 NEIGHBOURS = 8
 TAIL_USERS = 15  # the paper's "unpopular" items have fewer
@@ -18,7 +18,7 @@ TAIL_USERS = 15  # the paper's "unpopular" items have fewer
 
 def nearest(vectors: np.ndarray, n: int = NEIGHBOURS) -> np.ndarray:
     """Each row's `n` nearest other rows by cosine, nearest first."""
-    directions = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+    directions = unit_rows(vectors)
     found = []
     for block in blocks(len(vectors), len(vectors)):
         cosines = directions[block] @ directions.T

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from recbook.data import Interactions
 from recbook.errors import RecbookError
-from recbook.ranking import best_cells, blocks
+from recbook.ranking import best_cells, blocks, unit_rows
 
 OnEpoch = Callable[[int, "Model"], bool | None]
 MAX_SQUARE_ITEMS = 20_000  # one float32 items × items matrix is then 1.6 GB
@@ -192,11 +192,6 @@ def group_means(groups: np.ndarray, values: np.ndarray, size: int) -> np.ndarray
     counts = np.bincount(groups, minlength=size)
     totals = np.bincount(groups, values, size)
     return np.where(counts > 0, totals / np.maximum(counts, 1), values.mean())
-
-
-def unit_rows(vectors: np.ndarray) -> np.ndarray:
-    """Each row scaled to length 1; a zero row stays zero."""
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
 
 
 def cosines(vectors: np.ndarray, rows: np.ndarray) -> np.ndarray:

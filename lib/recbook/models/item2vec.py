@@ -15,10 +15,10 @@ from recbook.models.base import (
     cosines,
     require_choice,
     require_positive,
-    unit_rows,
 )
 from recbook.models.neural import TorchModel
 from recbook.models.pair_loss import PairLoss, pair_counts
+from recbook.ranking import unit_rows
 
 SMALL_CATALOGUE = 4000  # above this, "auto" samples windows, whose cost is linear
 STEPS_AN_EPOCH = 3  # of the counts engine
@@ -75,7 +75,7 @@ class Item2Vec(ItemVectors, TorchModel):
     strength: float = 0.0  # each star below the top rating divides a row's weight by 2 ** strength
     # These need the windows engine:
     window: int = 5
-    order: str = "shuffled"  # or "time", "id"
+    order: str = "shuffled"  # or "time"
     cbow: bool = False
 
     tolerance, run_tolerance = 0.005, 0.012  # one film is 0.003 of the smallest band
@@ -83,7 +83,7 @@ class Item2Vec(ItemVectors, TorchModel):
     def _fit(self) -> Iterator[None]:
         require_choice("engine", self.engine, "auto", "counts", "windows")
         require_choice("vectors", self.vectors, "input", "output", "sum", "concatenation")
-        require_choice("order", self.order, "shuffled", "time", "id")
+        require_choice("order", self.order, "shuffled", "time")
         require_positive(
             dimensions=self.dimensions, epochs=self.epochs,
             negatives=self.negatives, window=self.window,
@@ -148,8 +148,6 @@ class Item2Vec(ItemVectors, TorchModel):
 def _basket_order(train: Interactions, order: str, rng: np.random.Generator) -> np.ndarray:
     """Row numbers, user by user. Equal times are in random order, never in the file's."""
     rows = train.in_id_order()
-    if order == "id":
-        return rows
     keys = [rng.random(len(rows))]
     if order == "time":
         if train.times is None:
