@@ -14,7 +14,7 @@ repos:
         types_or: [python, jupyter]
       - id: notebook-sources
         name: notebooks have no outputs
-        entry: .venv/bin/pytest --quiet tests/test_notebook_sources.py
+        entry: .venv/bin/pytest --quiet tests/publishing/test_notebook_sources.py
         language: system
         types: [jupyter]
         pass_filenames: false

@@ -10,8 +10,8 @@ from time import perf_counter
 import generated
 from timing import peak_gigabytes
 
-from recbook.data.own import read
-from recbook.models.named import named_model
+from recbook.own_data.presets import named_model
+from recbook.own_data.reading.read import read
 
 
 def write(rows: int, path: Path) -> None:

@@ -7,12 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from recbook.data.own import OwnData, Source, read
 from recbook.errors import RecbookError
 from recbook.models import Model
-from recbook.models.named import named_model
+from recbook.own_data import comparison
+from recbook.own_data.presets import named_model
+from recbook.own_data.reading.read import OwnData, Source, read
 from recbook.progress import epoch_bar
-from recbook.reproduction import comparison
 
 
 def recommend(

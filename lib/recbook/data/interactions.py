@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from recbook.errors import UnknownId
+from recbook.data.ids import numbered, order, positions
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,38 +22,45 @@ class Interactions:
 
     users: np.ndarray
     items: np.ndarray
-    ratings: np.ndarray
+    ratings: np.ndarray  # NaN where a row has none
     times: np.ndarray | None
     user_ids: pd.Index
     item_ids: pd.Index
     texts: np.ndarray | None = None  # a review belongs to its row, so it is held out with it
+    dislike_below: float | None = None  # None: every row shows interest, as the papers assume
 
     @classmethod
-    def from_frame(cls, frame: pd.DataFrame) -> Self:
-        """Read the columns `user`, `item` and, if present, `rating` (else 1), `time` and `text`."""
+    def from_frame(cls, frame: pd.DataFrame, dislike_below: float | None = None) -> Self:
+        """Read the columns `user`, `item` and, if present, `rating` (else 1), `time` and `text`.
+
+        A row rated under `dislike_below` is no sign of interest. A rating may be empty.
+        """
         for column in ("user", "item"):
             if column not in frame:
                 raise ValueError(f"The table needs a column '{column}'; it has {list(frame)}.")
         if frame.empty:
             raise ValueError("The table has no rows.")
-        for column in frame.columns.intersection(["user", "item", "rating", "time"]):
+        for column in frame.columns.intersection(["user", "item", "time"]):
             if (empty := frame[column].isna()).any():
                 raise ValueError(f"Column '{column}' is empty in row {empty.idxmax()}.")
-        if (repeated := frame.duplicated(["user", "item"])).any():
-            user, item = (frame[column][repeated].iloc[0] for column in ("user", "item"))
+        (users, user_ids), (items, item_ids) = (numbered(frame[c]) for c in ("user", "item"))
+        pairs = np.sort(users * len(item_ids) + items)
+        if len(repeated := pairs[1:][pairs[1:] == pairs[:-1]]):
+            user, item = (
+                user_ids[repeated[0] // len(item_ids)],
+                item_ids[repeated[0] % len(item_ids)],
+            )
             raise ValueError(f"User {user} and item {item} are in more than one row; keep one.")
         ratings = frame["rating"].to_numpy(float) if "rating" in frame else np.ones(len(frame))
-        if not np.isfinite(ratings).all():
+        if np.isinf(ratings).any() or np.isnan(ratings).all():
             raise ValueError("Ratings must be finite numbers.")
         times = None
         if "time" in frame:
             if pd.api.types.is_string_dtype(frame["time"]):
                 raise ValueError("Column 'time' holds text; convert it with pandas.to_datetime.")
             times = pd.to_numeric(frame["time"]).to_numpy()
-        users, user_ids = pd.factorize(frame["user"], sort=True)
-        items, item_ids = pd.factorize(frame["item"], sort=True)
         texts = frame["text"].astype("str").fillna("").to_numpy(object) if "text" in frame else None
-        return cls(users, items, ratings, times, pd.Index(user_ids), pd.Index(item_ids), texts)
+        return cls(users, items, ratings, times, user_ids, item_ids, texts, dislike_below)
 
     @classmethod
     def from_baskets(cls, baskets: Iterable[Iterable[Hashable]]) -> Self:
@@ -121,26 +128,39 @@ class Interactions:
         cells = (self.users.astype(np.int32), self.items.astype(np.int32))
         return sparse.csr_array((values.astype(np.float32), cells), (self.n_users, self.n_items))
 
+    @property
+    def disliked(self) -> np.ndarray:
+        """Whether each row is a dislike."""
+        return self.ratings < (-np.inf if self.dislike_below is None else self.dislike_below)
+
+    def with_ratings_filled(self) -> Self:
+        """Each empty rating becomes its user's mean. Before a split, that would leak test rows."""
+        if not (empty := np.isnan(self.ratings)).any():
+            return self
+        rated = self[~empty]
+        means = np.ones(self.n_users)
+        if len(rated):
+            means = group_means(rated.users, rated.ratings, self.n_users)
+        return replace(self, ratings=np.where(empty, means[self.users], self.ratings))
+
     def in_id_order(self) -> np.ndarray:
         """The row numbers sorted by user, then item: the same sequence for any file order."""
         return np.argsort(self.users * self.n_items + self.items)
 
     def with_items(self, item_ids: pd.Index) -> Self:
         """The same rows, with any of `item_ids` that are new appended to the catalogue."""
-        return replace(self, item_ids=self.item_ids.append(item_ids.difference(self.item_ids)))
+        new = item_ids.difference(self.item_ids, sort=False)
+        return replace(self, item_ids=self.item_ids.append(new[order(new)]))
 
     def user_positions(self, ids: Iterable[object]) -> np.ndarray:
-        return _positions(self.user_ids, ids, "user")
+        return positions(self.user_ids, ids, "user")
 
     def item_positions(self, ids: Iterable[object]) -> np.ndarray:
-        return _positions(self.item_ids, ids, "item")
+        return positions(self.item_ids, ids, "item")
 
 
-def _positions(known: pd.Index, ids: Iterable[object], kind: str) -> np.ndarray:
-    if isinstance(ids, str):
-        raise TypeError(f"Expected a list of {kind} ids, not the single string {ids!r}.")
-    wanted = pd.Index(ids)
-    positions = known.get_indexer(wanted)
-    if (positions < 0).any():
-        raise UnknownId(f"Unknown {kind} {wanted[positions < 0].tolist()[0]!r}.")
-    return positions
+def group_means(groups: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
+    """The mean value in each of `size` groups; the overall mean for an empty one."""
+    counts = np.bincount(groups, minlength=size)
+    totals = np.bincount(groups, values, size)
+    return np.where(counts > 0, totals / np.maximum(counts, 1), values.mean())

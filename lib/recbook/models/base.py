@@ -187,13 +187,6 @@ class RatingModel(Model):
         return [users[block] for block in blocks(len(users), self.train.n_items)]
 
 
-def group_means(groups: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
-    """The mean value in each of `size` groups; the overall mean for an empty one."""
-    counts = np.bincount(groups, minlength=size)
-    totals = np.bincount(groups, values, size)
-    return np.where(counts > 0, totals / np.maximum(counts, 1), values.mean())
-
-
 def cosines(vectors: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """The cosine of each of `rows` with every vector. A zero vector is like nothing: -inf."""
     directions = unit_rows(vectors)

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from recbook.data.catalogue import genre_flags
+from recbook.data.interactions import group_means
 from recbook.errors import RecbookError
 from recbook.models import clustering
-from recbook.models.base import MAX_SQUARE_ITEMS, RatingModel, group_means, require_choice
+from recbook.models.base import MAX_SQUARE_ITEMS, RatingModel, require_choice
 
 ROUND_OFF = 1e-5  # a float32 correlation this small is a true zero
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recbook.models.base import MAX_SQUARE_ITEMS, RatingModel, group_means, require_choice
+from recbook.data.interactions import group_means
+from recbook.models.base import MAX_SQUARE_ITEMS, RatingModel, require_choice
 
 
 @dataclass(kw_only=True)

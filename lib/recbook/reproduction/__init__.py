@@ -1,1 +1,1 @@
-"""Running experiments, keeping their records, judging claims, and building the site."""
+"""Running experiments, keeping their records, checking them, and judging claims."""

@@ -7,6 +7,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Self
 
+from recbook.atomic import write_atomically
+
 CONTEXT_VARIABLE = "RECBOOK_CONTEXT"
 
 
@@ -14,13 +16,6 @@ def find_root() -> Path:
     """The nearest folder at or above this one that holds `_toc.yml`, else this one."""
     here = Path.cwd()
     return next((f for f in (here, *here.parents) if (f / "_toc.yml").is_file()), here)
-
-
-def write_atomically(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    partial.write_text(text, "utf-8", newline="\n")
-    partial.replace(path)
 
 
 @dataclass

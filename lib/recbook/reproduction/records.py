@@ -11,10 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
+from recbook.atomic import write_atomically
 from recbook.errors import RecbookError
 from recbook.evaluation.intervals import Measurement
 from recbook.evaluation.protocols import Measurements
-from recbook.reproduction.project import write_atomically
 from recbook.reproduction.runs import Run
 
 FORMAT = 1

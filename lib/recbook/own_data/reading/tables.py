@@ -7,8 +7,8 @@ from itertools import chain, islice
 
 import pandas as pd
 
-from recbook.data.columns import Layout
 from recbook.errors import RecbookError
+from recbook.own_data.reading.columns import Layout
 
 Row = tuple[int, list[str]]
 HEADER_WITHIN = 50  # rows

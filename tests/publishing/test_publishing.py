@@ -7,10 +7,10 @@ import pytest
 
 from recbook.cli import main
 from recbook.display import explorer
-from recbook.reproduction.headlines import IN_README, headlines
-from recbook.reproduction.pages import for_readers
+from recbook.publishing.headlines import IN_README, headlines
+from recbook.publishing.pages import for_readers
+from recbook.publishing.sources import PATTERNS
 from recbook.reproduction.project import Context
-from recbook.reproduction.sources import PATTERNS
 
 ROOT = Path(__file__).parents[2]
 

@@ -14,10 +14,10 @@ from bs4 import UnicodeDammit
 from pyarrow import ArrowException
 from python_calamine import CalamineError, CalamineWorkbook
 
-from recbook.data import delimited, tables
-from recbook.data.columns import Layout
-from recbook.data.tables import RawTable
 from recbook.errors import RecbookError
+from recbook.own_data.reading import delimited, tables
+from recbook.own_data.reading.columns import Layout
+from recbook.own_data.reading.tables import RawTable
 
 ENCODINGS = ["utf-8", "cp1252"]  # after any byte-order mark
 

@@ -5,8 +5,8 @@ from collections import Counter
 from pathlib import Path
 from statistics import mean
 
+from recbook.atomic import write_atomically
 from recbook.reproduction.claims import claims_path
-from recbook.reproduction.project import write_atomically
 from recbook.reproduction.records import read_rows
 
 # chapter: its paper's name, and its model's class in the closing chapter's records

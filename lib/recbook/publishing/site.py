@@ -13,10 +13,10 @@ import yaml
 
 from recbook.display import Table
 from recbook.errors import RecbookError
+from recbook.publishing.headlines import headlines
+from recbook.publishing.notebooks import NotebookRunner
+from recbook.publishing.pages import for_readers, repository, tags
 from recbook.reproduction import claims
-from recbook.reproduction.headlines import headlines
-from recbook.reproduction.notebooks import NotebookRunner
-from recbook.reproduction.pages import for_readers, repository, tags
 from recbook.reproduction.project import Report
 from recbook.reproduction.records import Records, write_rows
 from recbook.reproduction.runs import LIBRARY, this_machine

@@ -1,14 +1,12 @@
 """Writing a command's result: whole or not at all, and never as a spreadsheet formula."""
 
 import csv
-import os
-import shutil
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
 
+from recbook.atomic import write_atomically
 from recbook.errors import RecbookError
 
 TABLE_SUFFIXES = (".csv", ".json", ".jsonl", ".parquet", "")
@@ -48,10 +46,4 @@ def write_whole(target: Path, content: bytes) -> None:
     if target.exists() and not target.is_file():  # a pipe or a device
         target.write_bytes(content)
         return
-    target = target.resolve()
-    with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-        partial = Path(scratch, target.name)
-        partial.write_bytes(content)
-        if target.exists():
-            shutil.copymode(target, partial)
-        os.replace(partial, target)
+    write_atomically(target, content)

@@ -12,12 +12,13 @@ from time import perf_counter, time
 import nbformat
 import papermill
 
+from recbook.atomic import write_atomically
 from recbook.data import download
 from recbook.data.registry import REGISTRY
 from recbook.errors import DataUnavailable, RecbookError
+from recbook.publishing.headlines import update_readme
 from recbook.reproduction import claims
-from recbook.reproduction.headlines import update_readme
-from recbook.reproduction.project import CONTEXT_VARIABLE, Context, Report, write_atomically
+from recbook.reproduction.project import CONTEXT_VARIABLE, Context, Report
 from recbook.reproduction.records import Records, read_rows, write_rows
 from recbook.reproduction.runs import LIBRARY, versions
 

@@ -6,8 +6,8 @@ import unicodedata
 import pandas as pd
 import pytest
 
-from recbook.data.own import read
 from recbook.errors import RecbookError
+from recbook.own_data.reading.read import read
 
 ROWS = [
     ("007", "Été", 4.5, "2024-01-31"),

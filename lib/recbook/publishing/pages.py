@@ -7,7 +7,7 @@ import nbformat
 
 SOLUTION_PROMPTS = {"code_prompt_show": "Show the solution", "code_prompt_hide": "Hide it"}
 SET_UP = """# This cell lets a downloaded copy run anywhere that recbook is installed.
-from recbook.reproduction.sources import enter_chapter
+from recbook.publishing.sources import enter_chapter
 
 enter_chapter({chapter!r})"""
 INSTALL = """from importlib.util import find_spec

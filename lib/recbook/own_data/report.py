@@ -7,8 +7,8 @@ from pathlib import Path
 import nbformat
 from markdown_it import MarkdownIt
 
-from recbook.reproduction.notebooks import execute
-from recbook.reproduction.sources import book_sources
+from recbook.publishing.notebooks import execute
+from recbook.publishing.sources import book_sources
 
 BOOK_ONLY = "book-only"
 PAGE = """<!doctype html>

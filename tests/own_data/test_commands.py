@@ -10,9 +10,10 @@ import pytest
 from bs4 import BeautifulSoup
 
 import recbook
-from recbook.cli import MODEL_NAMES, main
+from recbook.cli import main
+from recbook.cli.own_data import MODEL_NAMES
 from recbook.errors import RecbookError
-from recbook.models.named import MODELS
+from recbook.own_data.presets import MODELS
 
 HOSTILE = "<script>alert(1)</script> $x^$ **b** {{7*7}}"
 

@@ -10,7 +10,7 @@ from recbook.data import Dataset, Interactions
 from recbook.errors import RecbookError
 from recbook.evaluation.held_out import LatestFifth
 from recbook.evaluation.intervals import Estimate
-from recbook.models.named import MODELS, named_model
+from recbook.own_data.presets import MODELS, named_model
 
 BASELINES = ("popular", "item-knn", "ease", "ials", "bpr")
 FEWEST_USERS = 10

@@ -5,10 +5,10 @@ import io
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from recbook.data import tables
-from recbook.data.columns import Layout
-from recbook.data.tables import HEADER_WITHIN, RawTable, Row
 from recbook.errors import RecbookError
+from recbook.own_data.reading import tables
+from recbook.own_data.reading.columns import Layout
+from recbook.own_data.reading.tables import HEADER_WITHIN, RawTable, Row
 
 # Spaces come last: they also occur inside cells, and in a title above the header.
 SEPARATORS = {

@@ -11,12 +11,12 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from recbook.data import files, values
-from recbook.data.columns import CATALOGUE_NAMES, INTERACTION_NAMES, Columns, Layout
 from recbook.data.datasets import Dataset
 from recbook.data.interactions import Interactions
-from recbook.data.tables import RawTable, from_frame
 from recbook.errors import RecbookError
+from recbook.own_data.reading import files, values
+from recbook.own_data.reading.columns import CATALOGUE_NAMES, INTERACTION_NAMES, Columns, Layout
+from recbook.own_data.reading.tables import RawTable, from_frame
 
 Source: TypeAlias = pd.DataFrame | Path | str
 

@@ -1,0 +1,1 @@
+"""From a file or a DataFrame, as people really save it, to clean interactions."""
