@@ -9,5 +9,9 @@ class DataUnavailable(RecbookError):
     """No source could supply a data set."""
 
 
+class NotFitted(RecbookError, AttributeError):
+    """A model was asked something before it was trained."""
+
+
 class UnknownId(RecbookError, LookupError):
     """A user or an item that the data do not contain."""

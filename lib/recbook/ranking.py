@@ -17,6 +17,13 @@ def unit_rows(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
 
 
+def cosines(vectors: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """The cosine of each of `rows` with every vector. A zero vector is like nothing: -inf."""
+    directions = unit_rows(vectors)
+    known = np.count_nonzero(directions, axis=1) > 0
+    return np.where(known[rows, None] & known, directions[rows] @ directions.T, -np.inf)
+
+
 def best_cells(scores: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray]:
     """The row and column of each row's `n` highest scores above -inf, best first.
 

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recbook.models.ranking_baselines import FactorModel
+from recbook.data import Interactions
+from recbook.models.factor_baselines import FactorModel
+from recbook.models.settings import require_positive
 
 
 @dataclass(kw_only=True)
@@ -21,6 +23,20 @@ class EALS(FactorModel):
     regularisation: float = 5.0
     epochs: int = 30
 
+    learnt = (*FactorModel.learnt, "item_weights")
+
+    def _check_settings(self) -> None:
+        super()._check_settings()
+        require_positive(
+            unseen_weight=self.unseen_weight, regularisation=self.regularisation
+        )
+
+    def fold_in(self, history: Interactions) -> np.ndarray:
+        weights, q = self.item_weights.copy(), self.item_vectors
+        weights[history.items] = 1
+        system = (q.T * weights) @ q + self.regularisation * np.eye(self.factors)
+        return np.linalg.solve(system, q[history.items].sum(axis=0))
+
     def _fit(self) -> Iterator[None]:
         train, rng = self.train, np.random.default_rng(self.seed)
         cells = train[train.in_id_order()]
@@ -34,7 +50,7 @@ class EALS(FactorModel):
             predictions += user_factor[cells.users] * item_factor[cells.items]
         # The loss is "every cell is unseen" plus a correction on the seen ones, with this weight.
         extra = 1 - self.item_weights[cells.items]
-        for _ in range(self.epochs):
+        for _ in self.limited(range(self.epochs)):
             gram = (q * self.item_weights) @ q.T
             self._sweep(
                 p, q, cells.users, cells.items, gram, 1.0, extra, predictions

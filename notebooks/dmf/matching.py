@@ -1,16 +1,28 @@
 """Models that learn the matching function: NeuMF (He et al., 2017) and Tian et al.'s DMF."""
 
+from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import torch
 from torch import nn
+from torch.func import functional_call
 from torch.nn import functional
 
-from recbook.models.dmf import STEPS_AN_EPOCH
-from recbook.models.neural import TorchModel, with_negatives
+from recbook.data import Interactions
+from recbook.models.base import TorchModel
+from recbook.models.neural import (
+    on_device,
+    usable_device,
+    usual_batch_size,
+    with_negatives,
+)
+from recbook.models.settings import require_positive
+
+FOLD_IN_STEPS = 100
 
 
 def table(rows: int, width: int, scale: float = 0.01) -> nn.Parameter:
@@ -83,21 +95,38 @@ class MatchingModel(TorchModel):
     learning_rate: float = 3e-3
     epochs: int = 30
 
-    tolerance, run_tolerance = 0.01, 0.04
+    tolerance = 0.04
+
+    def _check_settings(self) -> None:
+        require_positive(negatives=self.negatives, epochs=self.epochs)
+        require_positive(learning_rate=self.learning_rate)
+
+    @abstractmethod
+    def _layout(self) -> nn.Module:
+        """The untrained network."""
+
+    def _fresh_network(self) -> nn.Module:
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(self.seed)
+            return self._layout().to(usable_device(self.device))
+
+    def tensor(self, array: np.ndarray) -> torch.Tensor:
+        return on_device(array, self.device)
 
     def _epochs(
         self, network: nn.Module, rate: float, epochs: int, rng: np.random.Generator
     ) -> Iterator[None]:
-        self.network = network.to(self.torch_device)
+        self.network = network
         optimiser = torch.optim.Adam(network.parameters(), rate, fused=True)
-        for _ in range(epochs):
+        for _ in self.limited(range(epochs)):
             users, items, ratings = with_negatives(self.train, self.negatives, rng)
             labels = (np.arange(len(ratings)) < len(self.train)).astype(np.float32)
             order = rng.permutation(len(users))
-            size = min(max(256, len(order) // STEPS_AN_EPOCH), 8192)
-            for u, i, y in zip(
-                *(self.tensor(x[order]).split(size) for x in (users, items, labels))
-            ):
+            size = min(usual_batch_size(len(order)), 8192)
+            parts = (
+                self.tensor(x[order]).split(size) for x in (users, items, labels)
+            )
+            for u, i, y in self.limited(zip(*parts)):
                 optimiser.zero_grad()
                 functional.binary_cross_entropy_with_logits(
                     network(u, i), y
@@ -119,6 +148,39 @@ class MatchingModel(TorchModel):
             users, np.tile(np.arange(self.train.n_items), (len(users), 1))
         )
 
+    def scores_for(self, history: Interactions) -> np.ndarray:
+        """Freeze the network, and train one new row of each table of users."""
+        weights = {k: v.detach() for k, v in self.network.named_parameters()}
+        new = {
+            name: rows.mean(dim=0, keepdim=True).requires_grad_()
+            for name, rows in weights.items()
+            if name.endswith("users")
+        }
+        items = self.tensor(np.arange(history.n_items))
+        labels = self.tensor(history.seen.toarray()[0])
+        # Every unseen item counts, with the weight that sampling would give it.
+        unseen = self.negatives * len(history) / max(len(items) - len(history), 1)
+        optimiser = torch.optim.Adam(new.values(), 0.02)
+        for _ in range(FOLD_IN_STEPS):
+            logits = functional_call(
+                self.network, weights | new, (0 * items, items)
+            )
+            optimiser.zero_grad()
+            functional.binary_cross_entropy_with_logits(
+                logits, labels, labels + unseen * (1 - labels)
+            ).backward()
+            optimiser.step()
+        return logits.detach().cpu().numpy()[None]
+
+    def _weights(self) -> dict[str, Any]:
+        return {k: v.cpu().numpy() for k, v in self.network.state_dict().items()}
+
+    def _restore(self, weights: dict[str, Any]) -> None:
+        self.network = self._fresh_network()
+        self.network.load_state_dict(
+            {k: self.tensor(v) for k, v in weights.items()}
+        )
+
 
 @dataclass(kw_only=True)
 class TianDMF(MatchingModel):
@@ -126,11 +188,11 @@ class TianDMF(MatchingModel):
 
     widths: tuple[int, ...] = (32, 32, 16)  # the embeddings, then the hidden layers
 
+    def _layout(self) -> nn.Module:
+        return Product(self.train.n_users, self.train.n_items, self.widths)
+
     def _fit(self) -> Iterator[None]:
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(self.seed)
-            network = Product(self.train.n_users, self.train.n_items, self.widths)
-        rng = np.random.default_rng(self.seed)
+        network, rng = self._fresh_network(), np.random.default_rng(self.seed)
         return self._epochs(network, self.learning_rate, self.epochs, rng)
 
 
@@ -142,22 +204,21 @@ class NeuMF(MatchingModel):
     pretraining_epochs: int = 10
     epochs: int = 10
 
-    def _fit(self) -> Iterator[None]:
-        shape, rng = (
-            (self.train.n_users, self.train.n_items),
-            np.random.default_rng(self.seed),
+    def _check_settings(self) -> None:
+        super()._check_settings()
+        require_positive(factors=self.factors)
+
+    def _layout(self) -> nn.Module:
+        shape = self.train.n_users, self.train.n_items
+        return Average(
+            [Product(*shape, (self.factors,)), Concatenation(*shape, self.factors)]
         )
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(self.seed)
-            parts = [
-                Product(*shape, (self.factors,)),
-                Concatenation(*shape, self.factors),
-            ]
-        for part in parts:
+
+    def _fit(self) -> Iterator[None]:
+        network, rng = self._fresh_network(), np.random.default_rng(self.seed)
+        for part in network.get_submodule("parts").children():
             for _ in self._epochs(
                 part, self.learning_rate, self.pretraining_epochs, rng
             ):
                 pass
-        return self._epochs(
-            Average(parts), self.learning_rate / 10, self.epochs, rng
-        )
+        return self._epochs(network, self.learning_rate / 10, self.epochs, rng)

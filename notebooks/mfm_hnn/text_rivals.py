@@ -8,11 +8,14 @@ import torch
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from recbook.models.base import Model, VectorModel
+from recbook.data import Interactions
+from recbook.models.base import Model, TorchModel
+from recbook.models.families import RowModel, VectorModel, least_squares_user
 from recbook.models.mfm_hnn.autoencoder import Autoencoder
 from recbook.models.mfm_hnn.factorisation import Prior, solve_rows
 from recbook.models.mfm_hnn.text import Documents
-from recbook.models.neural import TorchModel
+from recbook.models.neural import on_device, usable_device
+from recbook.models.settings import require_positive
 
 
 def word_counts(model: Model, max_words: int) -> sparse.csr_array:
@@ -27,21 +30,22 @@ def word_counts(model: Model, max_words: int) -> sparse.csr_array:
 
 
 @dataclass(kw_only=True)
-class TextProfile(Model):
+class TextProfile(RowModel):
     """An item scores its mean tf-idf cosine to the user's items, plus a multiple of log(count)."""
 
     popularity: float = 0.0
     max_words: int = 200
 
     scores_new_items = True
+    learnt = ("vectors",)
 
     def _fit(self) -> None:
         counts = word_counts(self, self.max_words)
         self.vectors = TfidfTransformer(sublinear_tf=True).fit_transform(counts)
 
-    def scores(self, users: np.ndarray) -> np.ndarray:
-        sums = (self.train.seen[users] @ self.vectors @ self.vectors.T).toarray()
-        means = sums / np.maximum(self.train.user_counts[users, None], 1)
+    def _score_rows(self, table: Interactions, users: np.ndarray) -> np.ndarray:
+        sums = (table.seen[users] @ self.vectors @ self.vectors.T).toarray()
+        means = sums / np.maximum(table.user_counts[users, None], 1)
         return means + self.popularity * np.log1p(self.train.item_counts)
 
 
@@ -62,20 +66,30 @@ class CDL(TorchModel, VectorModel):
     tolerance = 0.002
     scores_new_items = True
 
+    def _check_settings(self) -> None:
+        require_positive(
+            factors=self.factors, epochs=self.epochs, code_size=self.code_size
+        )
+
+    def fold_in(self, history: Interactions) -> np.ndarray:
+        weights = self.confidence, self.user_penalty
+        return least_squares_user(self.item_vectors, history.items, *weights)
+
     def _fit(self) -> Iterator[None]:
+        device = usable_device(self.device)
         rng, seen = np.random.default_rng(self.seed), self.train.seen
         bags = word_counts(self, 200).sign()
-        autoencoder = Autoencoder(bags, (self.factors,), 10, 0.3, rng).to(
-            self.torch_device
-        )
+        autoencoder = Autoencoder(
+            bags, (self.factors,), 10, 0.3, rng, self.step_limit
+        ).to(device)
         autoencoder.pretrain(self.epochs)
-        visited = self.tensor(self.train.item_counts > 0)[:, None]
-        size = self.code_size * self.tensor(np.diff(bags.indptr) > 0)[:, None]
+        visited = on_device(self.train.item_counts > 0, device)[:, None]
+        size = self.code_size * on_device(np.diff(bags.indptr) > 0, device)[:, None]
         items = size * autoencoder.codes()
         user_prior = Prior(
             items.new_zeros(seen.shape[0], self.factors), self.user_penalty
         )
-        for _ in range(self.epochs):
+        for _ in self.limited(range(self.epochs)):
             item_prior = Prior(size * autoencoder.codes(), self.item_penalty)
             users = solve_rows(seen, items, self.confidence, user_prior)
             items = solve_rows(seen.T.tocsr(), users, self.confidence, item_prior)

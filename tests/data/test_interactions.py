@@ -21,6 +21,14 @@ def test_ids_come_back_exactly():
     pd.testing.assert_frame_equal(Interactions.from_frame(frame).to_frame(), frame)
 
 
+@pytest.mark.parametrize("ids", [[10, 9, 100], [10.0, 9.0, 100.0], ["10", "9", "100"]])
+def test_ids_sort_and_match_by_label_however_they_are_stored(table, ids):
+    data = table(*[(n, "é") for n in ids])
+    assert data.users.tolist() == [1, 0, 2]
+    assert data.user_positions([9, "10", 100.0]).tolist() == [0, 1, 2]
+    assert data.item_positions(["e\N{COMBINING ACUTE ACCENT}"]).tolist() == [0]
+
+
 def test_a_rating_of_zero_still_counts_as_seen(table):
     assert table(("a", "x", 0)).seen.toarray().tolist() == [[1]]
 

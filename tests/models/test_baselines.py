@@ -1,8 +1,11 @@
 import numpy as np
 import pytest
 import surprise
+from implicit.cpu.als import AlternatingLeastSquares
+from scipy import sparse
+from threadpoolctl import threadpool_limits
 
-from recbook.models import EASE, Biases, ItemKNN, SlopeOne
+from recbook.models import EASE, IALS, Biases, ItemKNN, SlopeOne
 
 
 def test_slope_one_by_hand(table):
@@ -26,6 +29,17 @@ def test_biases_agree_with_surprise(planted):
     np.testing.assert_allclose(found, expected)
 
 
+def test_the_ials_fold_in_agrees_with_implicit(planted):
+    data = planted.interactions
+    model = IALS(factors=3, regularisation=2, confidence=5).fit(data)
+    with threadpool_limits(1, "blas"):
+        peer = AlternatingLeastSquares(3, 2.0, 5.0)
+    peer.item_factors = model.item_vectors
+    expected = peer.recalculate_user(0, sparse.csr_matrix(data.seen[[4]]))
+    history = data.history(data.item_ids[data.seen[[4]].indices])
+    np.testing.assert_allclose(model.fold_in(history), expected, atol=1e-4)
+
+
 def test_item_knn_by_hand(table):
     data = table("ax", "ay", "bx", "by", "cy", "cz", "dx")
     model = ItemKNN(neighbours=1, shrinkage=1).fit(data)
@@ -45,4 +59,6 @@ def test_ease_is_a_ridge_regression_for_each_item(table, n_users):
         weights[others, item] = np.linalg.solve(A.T @ A + 3 * np.eye(11), A.T @ X[:, item])
     model = EASE(regularisation=3).fit(table(*np.argwhere(X)))
     np.testing.assert_allclose(model.scores(np.arange(n_users)), X @ weights, atol=1e-9)
+    history = model.scores_for(model.train.history([2, 5]))
+    np.testing.assert_allclose(history[0], weights[2] + weights[5], atol=1e-9)
     np.testing.assert_allclose(model.similarities(np.array([0]))[0, 1:], weights[0, 1:], atol=1e-9)

@@ -1,118 +1,186 @@
-"""What every model must do."""
+"""What every model must do. `kind` is each model that `conftest.py` finds."""
 
-from dataclasses import replace
+import zipfile
+from dataclasses import fields, replace
 
 import numpy as np
+import pandas as pd
 import pytest
-from eals import EALS
-from matching import NeuMF, TianDMF
-from rivals import ItemSVD
-from text_rivals import CDL, TextProfile
 
-from recbook.errors import RecbookError, UnknownId
-from recbook.models import BPR, EASE, IALS, Biases, FuzzyCF, ItemKNN, Mean, Popularity, SlopeOne
-from recbook.models.dmf import DMF, SoftmaxTowers
-from recbook.models.item2vec import Item2Vec
-from recbook.models.mfm_hnn import MFMHNN
+from recbook.errors import NotFitted, RecbookError, UnknownId
+from recbook.models import EASE, FuzzyCF, Model, SlopeOne, load_model
+from recbook.models.families import RowModel
 
-# These give every user the same order of items, or nearly.
-IMPERSONAL = [Popularity(), Mean(), Biases(), SlopeOne()]
-WITH_NEIGHBOURS = [
-    ItemKNN(neighbours=10),
-    EASE(),
-    IALS(factors=2, regularisation=1),
-    BPR(factors=2),
-    FuzzyCF(method="none"),
-    FuzzyCF(method="kmeans", clusters=2),
-    FuzzyCF(clusters=2),
-    DMF(widths=(16, 8), epochs=8, device="cpu"),
-    SoftmaxTowers(widths=(8,), learning_rate=0.01, temperature=0.2, epochs=30, device="cpu"),
-    EALS(factors=2, regularisation=1, epochs=10),
-    Item2Vec(dimensions=4, device="cpu"),
-    Item2Vec(dimensions=4, engine="windows", subsample=None, popularity=0),
-    ItemSVD(dimensions=2),
-    MFMHNN(factors=2, confidence=3, user_penalty=1, item_penalty=1, optimiser="als", device="cpu"),
-    MFMHNN(
-        factors=2, confidence=3, user_penalty=1, item_penalty=1, learning_rate=0.1, device="cpu"
-    ),
-]
-PERSONAL = [
-    *WITH_NEIGHBOURS,
-    CDL(factors=2, confidence=3, user_penalty=1, item_penalty=1, device="cpu"),
-    TextProfile(),
-    NeuMF(factors=2, negatives=2, learning_rate=0.02, epochs=1, device="cpu"),
-    TianDMF(widths=(2, 8), negatives=2, learning_rate=0.02, epochs=10, device="cpu"),
-]
+FEW_FACTORS = {"factors": 2, "confidence": 3, "user_penalty": 1, "item_penalty": 1}
+# A model runs with its defaults, unless they are too large for 31 films or it has several engines.
+SETTINGS = {
+    "ItemKNN": [{"neighbours": 10}],
+    "IALS": [{"factors": 2, "regularisation": 1}],
+    "BPR": [{"factors": 2}],
+    "FuzzyCF": [{"method": "none"}, {"method": "kmeans", "clusters": 2}, {"clusters": 2}],
+    "DMF": [{"widths": (16, 8), "epochs": 8}],
+    "SoftmaxTowers": [{"widths": (8,), "learning_rate": 0.01, "temperature": 0.2, "epochs": 30}],
+    "EALS": [{"factors": 2, "regularisation": 1, "epochs": 10}],
+    "Item2Vec": [
+        {"dimensions": 4},
+        {"dimensions": 4, "engine": "windows", "subsample": None, "popularity": 0},
+    ],
+    "ItemSVD": [{"dimensions": 2}],
+    "MFMHNN": [FEW_FACTORS | {"optimiser": "als"}, FEW_FACTORS | {"learning_rate": 0.1}],
+    "GenresAsText": [FEW_FACTORS | {"optimiser": "als"}],
+    "CDL": [FEW_FACTORS],
+    "NeuMF": [{"factors": 2, "negatives": 2, "learning_rate": 0.02, "epochs": 1}],
+    "TianDMF": [{"widths": (2, 8), "negatives": 2, "learning_rate": 0.02, "epochs": 10}],
+}
+IMPERSONAL = {"Popularity", "UnratedFirst", "Mean", "Biases", "SlopeOne"}  # or nearly
+RANDOM = {"Chance"}
+FITTED = {}
 
 
-def over(models):
-    return pytest.mark.parametrize("model", models, ids=lambda model: type(model).__name__)
+def fit_each(kind, data, items):
+    return [kind(**settings).fit(data, items) for settings in SETTINGS.get(kind.__name__, [{}])]
 
 
-def fit(model, planted, rows=slice(None)):
-    return replace(model).fit(planted.interactions[rows], planted.items)
+@pytest.fixture
+def models(kind, planted):
+    if kind not in FITTED:
+        FITTED[kind] = fit_each(kind, planted.interactions, planted.items)
+    return FITTED[kind]
 
 
-@over(IMPERSONAL)
-def test_finds_the_hit(model, planted):
-    assert fit(model, planted).recommend("a0", 1)["title"].tolist() == ["Film hit"]
+def has_neighbours(model):
+    return type(model).similarities is not Model.similarities
 
 
-@over(PERSONAL)
-def test_finds_each_users_taste(model, planted):
-    model = fit(model, planted)
+def ratings_of(user, planted):
+    rows = planted.interactions.to_frame().query("user == @user").sort_values("time")
+    return dict(zip(rows["item"], rows.rating))
+
+
+def test_finds_the_planted_pattern(kind, models, planted):
     users = planted.interactions.user_ids
-    own = [item[0].lower() in (u[0], "h") for u in users for item in model.recommend(u, 3)["item"]]
-    assert np.mean(own) > 0.9
+    for model in models:
+        if kind.__name__ in IMPERSONAL:
+            assert model.recommend("a0", 1)["title"].tolist() == ["Film hit"]
+            continue
+        known = [model.recommend(user, 3) for user in users]
+        strangers = [model.recommend_for(ratings_of(user, planted), 3) for user in users[::8]]
+        for who, lists in (users, known), (users[::8], strangers):
+            own = [i[0].lower() in (u[0], "h") for u, top in zip(who, lists) for i in top["item"]]
+            assert (np.mean(own) > 0.9) != (kind.__name__ in RANDOM)
 
 
-@over(WITH_NEIGHBOURS)
-def test_lists_for_everyone_equal_those_made_one_at_a_time(model, planted):
-    model = fit(model, planted)
-    lists, neighbours = model.recommendations(n=3), model.similar_items(n=3)
-    assert lists[lists.user == "b7"]["rank"].tolist() == [1, 2, 3]
-    np.testing.assert_allclose(
-        lists[lists.user == "b7"].score, model.recommend("b7", 3).score, 1e-4
-    )
-    ours = neighbours[neighbours["item"] == "B2"]
-    np.testing.assert_allclose(ours.score, model.similar("B2", 3).score, 1e-4)
+def test_lists_for_everyone_equal_those_made_one_at_a_time(models):
+    for model in models:
+        lists = model.recommendations(n=3).query("user == 'b7'")
+        assert lists["rank"].tolist() == [1, 2, 3]
+        np.testing.assert_allclose(lists.score, model.recommend("b7", 3).score, 1e-4)
 
 
-@over(WITH_NEIGHBOURS)
-def test_similar_items_share_a_taste(model, planted):
-    neighbours = fit(model, planted).similar("A3", 4)["item"].tolist()
-    assert len(neighbours) == 4
-    assert "A3" not in neighbours
-    assert not any(item.startswith("B") for item in neighbours)
+def test_similar_items_share_a_taste_or_are_declined(kind, models):
+    for model in models:
+        if not has_neighbours(model):
+            with pytest.raises(RecbookError, match="no notion of similar"):
+                model.similar("A3")
+            continue
+        top = model.similar("A3", 4)
+        assert len(top) == 4 and "A3" not in set(top["item"])
+        assert top["item"].str.startswith("B").any() == (kind.__name__ in RANDOM)
+        everyone = model.similar_items(n=4).query("item == 'A3'")
+        np.testing.assert_allclose(everyone.score, top.score, 1e-4)
 
 
-@over(IMPERSONAL + PERSONAL)
-def test_repeats_under_a_seed_whatever_the_row_order(model, planted):
+def test_repeats_under_a_seed_whatever_the_row_order(kind, models, planted):
     users = np.arange(planted.interactions.n_users)
-    first, reordered = (fit(model, planted, slice(None, None, step)) for step in (1, -1))
-    np.testing.assert_allclose(first.scores(users), reordered.scores(users), atol=1e-6)
+    for first, again in zip(models, fit_each(kind, planted.interactions[::-1], planted.items)):
+        np.testing.assert_allclose(first.scores(users), again.scores(users), atol=1e-6)
 
 
-@over(IMPERSONAL + PERSONAL)
-def test_lists_all_unseen_items_and_names_unknown_ids(model, planted):
-    model, rows = fit(model, planted), planted.interactions.to_frame()
-    top = model.recommend("b1", 1000)
-    assert set(top["item"]) == set(rows["item"]) - set(rows["item"][rows.user == "b1"])
-    assert top["score"].is_monotonic_decreasing
-    with pytest.raises(UnknownId, match="Unknown user 'nobody'"):
-        model.recommend("nobody")
-    with pytest.raises(UnknownId, match="Unknown item 'nothing'"):
-        model.similar("nothing")
+def test_lists_all_unseen_items_and_names_unknown_ids(models, planted):
+    history = ratings_of("b1", planted)
+    for model in models:
+        for top in model.recommend("b1", 1000), model.recommend_for(list(history), 1000):
+            assert set(top["item"]) == set(planted.items.index) - set(history)
+            assert top["score"].is_monotonic_decreasing
+        with pytest.raises(UnknownId, match="Unknown user 'nobody'"):
+            model.recommend("nobody")
+        with pytest.raises(UnknownId, match="Unknown item 'nothing'"):
+            model.similar("nothing")
+        with pytest.raises(UnknownId, match="Unknown item 'nothing'"):
+            model.recommend_for(["A1", "nothing"])
+        with pytest.raises(TypeError, match="single string"):
+            model.recommend_for("A1")
 
 
-@over(IMPERSONAL + PERSONAL)
-def test_empty_rows_and_columns_give_finite_scores(model, planted):
+def test_a_function_of_the_row_gives_a_known_history_its_users_list(models, planted):
+    for model in models:
+        theirs = model.recommend("b1", 100).set_index("item").score
+        ours = model.recommend_for(ratings_of("b1", planted), 100).set_index("item").score
+        if (
+            isinstance(model, RowModel)
+            or hasattr(model, "user_layers")
+            or hasattr(model, "profiles")
+        ):
+            np.testing.assert_allclose(ours[theirs.index], theirs, atol=1e-4)
+        else:  # a fold-in
+            assert ours.corr(theirs) > 0.8
+
+
+def test_contributions_add_up_to_the_score(models, planted):
+    history, items = planted.interactions.seen[[3]].indices, np.arange(31)
+    for model in models:
+        if (terms := model.contributions(history, items)) is not None:
+            prior = getattr(model, "popularity", 0) * np.log1p(model.train.item_counts)
+            expected = model.scores(np.array([3]))[0]
+            np.testing.assert_allclose(terms.sum(axis=0) + prior, expected, atol=1e-5)
+
+
+def test_empty_rows_and_columns_give_finite_scores(kind, planted):
     data = planted.interactions
-    model = fit(model, planted, (data.users > 0) & (data.items > 0))
-    assert np.isfinite(model.scores(np.arange(data.n_users))).all()
+    for model in fit_each(kind, data[(data.users > 0) & (data.items > 0)], planted.items):
+        assert np.isfinite(model.scores(np.arange(data.n_users))).all()
 
 
-@over([EASE(), SlopeOne(), FuzzyCF()])
+def test_survives_saving_without_the_reviews(models, planted, tmp_path):
+    for model in models:
+        model.save(tmp_path / "model")
+        loaded = load_model(tmp_path / "model")
+        assert loaded == model
+        questions = [
+            lambda m: m.recommendations(n=5),
+            lambda m: m.recommend("a3"),
+            lambda m: m.recommend_for(ratings_of("b1", planted)),
+            *[lambda m: m.similar("A3")] * has_neighbours(model),
+        ]
+        for ask in questions:
+            pd.testing.assert_frame_equal(ask(loaded), ask(model), atol=1e-6)
+        with zipfile.ZipFile(tmp_path / "model") as archive:
+            assert not any(b"dances" in archive.read(name) for name in archive.namelist())
+
+
+def test_an_unfitted_model_says_so(kind, tmp_path):
+    for ask in (
+        lambda m: m.recommend("a"),
+        lambda m: m.recommend_for(["x"]),
+        lambda m: m.scores(np.arange(1)),
+        lambda m: m.save(tmp_path / "model"),
+    ):
+        with pytest.raises(NotFitted, match="call fit first"):
+            ask(kind())
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_setting_is_checked_when_the_model_is_made(kind):
+    for field in fields(kind):
+        wrong = [{}] if field.init else []
+        wrong += ["nonsense"] * (field.type is str)
+        wrong += [-1] * (field.name in ("seed", "epochs", "factors", "regularisation", "negatives"))
+        for value in wrong:
+            with pytest.raises(ValueError, match=field.name):
+                replace(kind(), **{field.name: value})
+
+
+@pytest.mark.parametrize("model", [EASE(), SlopeOne(), FuzzyCF()], ids=str)
 def test_a_catalogue_past_the_limit_is_refused(model, table):
     with pytest.raises(RecbookError, match="at most 20,000 items"):
         model.fit(table(*[(0, item) for item in range(20_001)]))

@@ -71,7 +71,7 @@ def test_subsampling_and_strength_weight_the_pairs(table):
 
 def test_a_large_catalogue_never_builds_the_count_matrix(planted, monkeypatch):
     monkeypatch.setattr(item2vec, "SMALL_CATALOGUE", 10)
-    monkeypatch.delattr(item2vec, "pair_counts")
+    monkeypatch.delattr("recbook.models.pair_loss.pair_counts")
     assert Item2Vec(epochs=1).fit(planted.interactions).item_vectors.all()
 
 

@@ -93,11 +93,11 @@ def test_held_out_reviews_cannot_reach_the_model(reviewed, word_vectors):
         model = replace(SMALL, word_vectors=word_vectors, text_epochs=2)
         dataset = Dataset("", replace(data, texts=np.where(hidden, secret, data.texts)))
         protocol.measure(model, dataset)
-        assert not set(secret.split()) & set(model.documents.vocabulary)
+        assert not set(secret.split()) & set(model.training.documents.vocabulary)
         scores.append(model.scores(np.arange(data.n_users)))
     np.testing.assert_array_equal(*scores)
     HeldOutVisits(leak=True).measure(model, dataset)
-    assert "patio" in model.documents.vocabulary
+    assert "patio" in model.training.documents.vocabulary
 
 
 def test_new_items_are_described_by_users_who_are_not_tested(reviewed):

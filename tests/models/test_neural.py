@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from recbook.models.neural import SparseRows, pair_dots, with_negatives
+from recbook.models.neural import SparseRows, on_device, pair_dots, with_negatives
 
 
 def weights(*shape):
@@ -30,6 +30,11 @@ def test_pair_dots_equal_gathering_even_with_repeats(n_left, pairs):
     torch.testing.assert_close(
         *(torch.autograd.grad(x.sin().sum(), sides) for x in (found, expected))
     )
+
+
+def test_no_float64_reaches_a_device():
+    assert on_device(np.ones(2), "meta").dtype == torch.float32
+    assert on_device(np.arange(2), "meta").dtype == torch.int64
 
 
 def test_negatives_are_uniform_over_the_unseen_items(table):

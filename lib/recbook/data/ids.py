@@ -45,7 +45,7 @@ def positions(known: pd.Index, ids: Iterable[object], kind: str) -> np.ndarray:
     """Where each of `ids` stands in `known`: as it is given, or else by its label."""
     if isinstance(ids, str):
         raise TypeError(f"Expected a list of {kind} ids, not the single string {ids!r}.")
-    wanted = pd.Index(ids)
+    wanted = pd.Index(ids if isinstance(ids, pd.Index | pd.Series | np.ndarray) else list(ids))
     found = known.get_indexer(wanted)
     if (absent := found < 0).any():
         by_label = dict(zip(labels(known), range(len(known))))

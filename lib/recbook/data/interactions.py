@@ -1,6 +1,6 @@
 """The table of who rated what, which every model and split works on."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -122,6 +122,22 @@ class Interactions:
         """Users × items, 1 where there is a row."""
         return self.matrix(np.ones(len(self)))
 
+    @cached_property
+    def rated(self) -> sparse.csr_array:
+        """Users × items, holding the ratings."""
+        return self.matrix()
+
+    @cached_property
+    def user_means(self) -> np.ndarray:
+        return group_means(self.users, self.ratings, self.n_users)
+
+    @cached_property
+    def item_groups(self) -> np.ndarray:
+        """A number for each item; two share it if a chain of shared users joins them."""
+        size, edges = self.n_items + self.n_users, (self.items, self.n_items + self.users)
+        graph = sparse.coo_array((np.ones(len(self), bool), edges), (size, size))
+        return sparse.csgraph.connected_components(graph, directed=False)[1][: self.n_items]
+
     def matrix(self, values: np.ndarray | None = None) -> sparse.csr_array:
         """Users × items, holding each row's rating or its entry in `values`."""
         values = self.ratings if values is None else values
@@ -133,14 +149,20 @@ class Interactions:
         """Whether each row is a dislike."""
         return self.ratings < (-np.inf if self.dislike_below is None else self.dislike_below)
 
+    @property
+    def liked(self) -> Self:
+        """The rows that are no dislike."""
+        return self if self.dislike_below is None else self._without_dislikes
+
+    @cached_property
+    def _without_dislikes(self) -> Self:
+        return self[~self.disliked]
+
     def with_ratings_filled(self) -> Self:
         """Each empty rating becomes its user's mean. Before a split, that would leak test rows."""
         if not (empty := np.isnan(self.ratings)).any():
             return self
-        rated = self[~empty]
-        means = np.ones(self.n_users)
-        if len(rated):
-            means = group_means(rated.users, rated.ratings, self.n_users)
+        means = np.ones(self.n_users) if empty.all() else self[~empty].user_means
         return replace(self, ratings=np.where(empty, means[self.users], self.ratings))
 
     def in_id_order(self) -> np.ndarray:
@@ -151,6 +173,20 @@ class Interactions:
         """The same rows, with any of `item_ids` that are new appended to the catalogue."""
         new = item_ids.difference(self.item_ids, sort=False)
         return replace(self, item_ids=self.item_ids.append(new[order(new)]))
+
+    def history(self, items: Iterable[Hashable] | Mapping[Hashable, float]) -> Self:
+        """One new user's rows, oldest first. An item without a rating gets the top one."""
+        found = self.item_positions(list(items) if isinstance(items, Mapping) else items)
+        if not len(found):
+            raise ValueError("A history needs at least one item.")
+        ratings = np.full(len(found), np.nanmax(self.ratings))
+        if isinstance(items, Mapping):
+            ratings = np.array(list(items.values()), dtype=float)
+            if not np.isfinite(ratings).all():
+                raise ValueError("Ratings must be finite numbers.")
+        places = np.flatnonzero(~pd.Index(found).duplicated(keep="last"))
+        rows = np.zeros(len(places), int), found[places], ratings[places], places
+        return type(self)(*rows, pd.Index([0]), self.item_ids, None, self.dislike_below)
 
     def user_positions(self, ids: Iterable[object]) -> np.ndarray:
         return positions(self.user_ids, ids, "user")

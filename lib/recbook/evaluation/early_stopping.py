@@ -27,7 +27,7 @@ def fit_to_best_epoch(
     def on_epoch(epoch: int, current: Any) -> bool:
         nonlocal best, best_epoch, best_score
         if (value := score(current)) > best_score:
-            shared = {id(data): data for data in (current.train, current.items)}
+            shared = {id(data): data for data in (current.known, current.train, current.items)}
             best, best_epoch, best_score = copy.deepcopy(current, shared), epoch, value
         return epoch - best_epoch >= patience
 

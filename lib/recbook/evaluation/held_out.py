@@ -120,7 +120,8 @@ class NewItemVisits(Protocol):
 class LatestFifth(Protocol):
     """The strict test: hide each user's latest fifth, and rank every item that training knows.
 
-    A hidden row counts if its rating is at least the median. Without times the fifth is random.
+    A hidden row counts unless it is a dislike or rated under the median. Without times the fifth
+    is random.
     """
 
     most_users: int = 5000  # more would narrow the intervals little, and cost time
@@ -136,7 +137,7 @@ class LatestFifth(Protocol):
             wanted = np.maximum(data.user_counts // 5, 1) * (tested & (data.user_counts > 1))
             held = place < wanted[data.users]
             data, hidden = data[~held], data[held]
-        liked = hidden.ratings >= np.median(data.ratings)
+        liked = ~hidden.disliked & ~(hidden.ratings < np.median(data.with_ratings_filled().ratings))
         return data, hidden[liked & (data.item_counts[hidden.items] > 0)]
 
     def measure(self, model: Any, dataset: Dataset, epochs: int | None = None) -> Measurements:

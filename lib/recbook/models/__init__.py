@@ -1,9 +1,12 @@
 """The papers' models and the shared baselines, behind the interface of `Model`."""
 
-from recbook.models.base import Model, RatingModel
+from recbook.models.base import Model
+from recbook.models.factor_baselines import BPR, IALS
+from recbook.models.families import RatingModel
 from recbook.models.fuzzy_cf import FuzzyCF
-from recbook.models.ranking_baselines import BPR, EASE, IALS, ItemKNN, Popularity
+from recbook.models.ranking_baselines import EASE, ItemKNN, Popularity
 from recbook.models.rating_baselines import Biases, Mean, SlopeOne
+from recbook.models.saving import load_model
 
 __all__ = [
     "BPR",
@@ -17,4 +20,5 @@ __all__ = [
     "Popularity",
     "RatingModel",
     "SlopeOne",
+    "load_model",
 ]

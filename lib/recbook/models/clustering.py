@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial.distance import cdist
+import scipy  # its submodules load on first use, so that other models start without them
 
-from recbook.models.base import require_positive
+from recbook.models.settings import require_positive
 
 MERGE_DISTANCE = 0.01  # centres closer than this, on 0/1 features, are one centre
 MAX_STEPS = 2000
@@ -45,7 +44,8 @@ class Partition:
         return fuzzy_memberships(points, centres, self.fuzzifier)
 
     def _first_twins(self) -> np.ndarray:
-        _, groups = connected_components(cdist(self.centres, self.centres) < MERGE_DISTANCE)
+        close = scipy.spatial.distance.cdist(self.centres, self.centres) < MERGE_DISTANCE
+        _, groups = scipy.sparse.csgraph.connected_components(close)
         return (groups[:, None] == groups).argmax(axis=1)
 
     def __repr__(self) -> str:
@@ -67,7 +67,7 @@ def starting_centres(points: np.ndarray, clusters: int, seed: int) -> np.ndarray
 
 
 def fuzzy_memberships(points: np.ndarray, centres: np.ndarray, fuzzifier: float) -> np.ndarray:
-    squared = cdist(points, centres, "sqeuclidean")
+    squared = scipy.spatial.distance.cdist(points, centres, "sqeuclidean")
     # Dividing by the nearest distance avoids overflow, and gives a point on a centre wholly to it.
     nearest = squared.min(axis=1, keepdims=True)
     ratios = np.divide(nearest, squared, out=np.ones_like(squared), where=squared > 0)
@@ -91,7 +91,8 @@ def fuzzy_c_means(points: np.ndarray, centres: np.ndarray, fuzzifier: float = 2.
 
 def nearest_centre(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
     """Membership 1 in the nearest centre by Manhattan distance; the first wins a tie."""
-    return np.eye(len(centres))[cdist(points, centres, "cityblock").argmin(axis=1)]
+    distances = scipy.spatial.distance.cdist(points, centres, "cityblock")
+    return np.eye(len(centres))[distances.argmin(axis=1)]
 
 
 def manhattan_k_means(points: np.ndarray, centres: np.ndarray) -> Partition:

@@ -2,16 +2,21 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
+from recbook.data import Interactions
 from recbook.data.catalogue import genre_flags
+from recbook.data.ids import order
 from recbook.data.interactions import group_means
 from recbook.errors import RecbookError
 from recbook.models import clustering
-from recbook.models.base import MAX_SQUARE_ITEMS, RatingModel, require_choice
+from recbook.models.base import MAX_SQUARE_ITEMS
+from recbook.models.families import RatingModel
+from recbook.models.settings import require_choice, require_positive
 
 ROUND_OFF = 1e-5  # a float32 correlation this small is a true zero
 
@@ -40,14 +45,20 @@ class FuzzyCF(RatingModel):
 
     scores_new_items = True
     item_limit = MAX_SQUARE_ITEMS
+    learnt = ("memberships", "film_means", "films_since_clustering")
 
-    def _fit(self) -> None:
+    def _check_settings(self) -> None:
+        require_positive(clusters=self.clusters, recluster_after=self.recluster_after)
+        if not self.fuzzifier > 1:
+            raise ValueError(f"fuzzifier must be greater than 1, not {self.fuzzifier}.")
         require_choice("method", self.method, "fcm", "kmeans", "none")
         if not 0 <= self.threshold <= 1:
             raise ValueError(f"threshold must lie between 0 and 1, not {self.threshold}.")
+
+    def _fit(self) -> None:
         self.films_since_clustering = 0
         self._cluster()
-        self._index_ratings()
+        self._average_films()
         member_sets = [tuple(np.flatnonzero(column)) for column in self.members.T]
         self.groups = [
             Cluster(np.array(films), self._pearson(np.array(films)), member_sets.count(films))
@@ -79,19 +90,21 @@ class FuzzyCF(RatingModel):
         members[np.arange(len(members)), self.memberships.argmax(axis=1)] = True
         return members
 
-    def _index_ratings(self) -> None:
-        train = self.train
-        self.film_means = group_means(train.items, train.ratings, train.n_items)
-        self.user_means = group_means(train.users, train.ratings, train.n_users)
-        self.rating_matrix = train.matrix()
-        self.deviations = train.matrix(train.ratings - self.film_means[train.items])
+    def _average_films(self) -> None:
+        self.film_means = group_means(self.train.items, self.train.ratings, self.train.n_items)
+
+    def _deviations(self, table: Interactions, users: np.ndarray) -> sparse.csr_array:
+        """These users' ratings, less each film's mean."""
+        rows = table.rated[users]
+        rows.data = (rows.data - self.film_means[rows.indices]).astype(np.float32)
+        return rows
 
     def _pearson(self, films: np.ndarray) -> np.ndarray:
         """All correlations among `films` as three matrix products: unrated cells are zeros."""
 
         def sums(users: np.ndarray) -> list[np.ndarray]:
             rated = self.train.seen[users][:, films].toarray()
-            deviations = self.deviations[users][:, films].toarray()
+            deviations = self._deviations(self.train, users)[:, films].toarray()
             return [deviations.T @ deviations, (deviations**2).T @ rated, rated.T @ rated]
 
         first, *rest = self._user_blocks()
@@ -107,9 +120,9 @@ class FuzzyCF(RatingModel):
         np.fill_diagonal(similarity, 0)
         return similarity
 
-    def _ratings(self, users: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        rated = self.train.seen[users]
-        values = (self.deviations if self.centred else self.rating_matrix)[users]
+    def _ratings(self, table: Interactions, users: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        rated = table.seen[users]
+        values = self._deviations(table, users) if self.centred else table.rated[users]
         total, votes = np.zeros((2, self.train.n_items, len(users)), dtype=np.float32)
         for group in self.groups:
             strength = np.abs(group.similarity) if self.negative_weights else group.similarity
@@ -121,15 +134,18 @@ class FuzzyCF(RatingModel):
         ratings = total / np.maximum(votes, 1) + (film_means if self.centred else 0)
         covered = votes > 0
         new_films = self.train.item_counts == 0
-        ratings[new_films], covered[new_films] = self._new_film_ratings(users, new_films), True
-        covered &= self.train.user_counts[users] >= self.min_ratings
+        ratings[new_films] = self._new_film_ratings(table, users, new_films)
+        covered[new_films] = True
+        covered &= table.user_counts[users] >= self.min_ratings
         return np.where(covered, ratings, film_means).T, covered.T
 
-    def _new_film_ratings(self, users: np.ndarray, films: np.ndarray) -> np.ndarray:
+    def _new_film_ratings(
+        self, table: Interactions, users: np.ndarray, films: np.ndarray
+    ) -> np.ndarray:
         """Films × users: the user's mean in each cluster, weighted by the film's memberships."""
         members = self.members.astype(float)
-        counts, totals = self.train.seen[users] @ members, self.rating_matrix[users] @ members
-        means = np.where(counts > 0, totals / np.maximum(counts, 1), self.user_means[users, None])
+        counts, totals = table.seen[users] @ members, table.rated[users] @ members
+        means = np.where(counts > 0, totals / np.maximum(counts, 1), table.user_means[users, None])
         return self.memberships[films] @ means.T
 
     def add_films(self, films: pd.DataFrame) -> Self:
@@ -138,7 +154,7 @@ class FuzzyCF(RatingModel):
         if known.has_duplicates:
             raise RecbookError(f"Film {known[known.duplicated()].tolist()[0]!r} is already known.")
         self._check_size(len(known))
-        films, items = films.sort_index(), pd.concat([self.items, films])
+        films, items = films.iloc[order(films.index)], pd.concat([self.items, films])
         if self.method == "none":
             memberships = np.ones((len(films), 1))
         else:
@@ -146,19 +162,41 @@ class FuzzyCF(RatingModel):
             memberships = self.partition.assign(flags.to_numpy())
         self.films_since_clustering += len(films)
         if self.films_since_clustering >= self.recluster_after:
-            return self.fit(self.train, items)
-        self.train, self.items = self.train.with_items(films.index), items
+            return self.fit(self.known, items)
+        self._take(self.known.with_items(films.index), items)
         self.memberships = np.vstack([self.memberships, memberships])
-        self._index_ratings()
+        self._average_films()
         return self
 
     def recommend(self, user: Hashable, n: int = 10) -> pd.DataFrame:
         given = self.train.user_counts[self.train.user_positions([user])[0]]
+        self._require_ratings(f"User {user!r}", given)
+        return super().recommend(user, n)
+
+    def scores_for(self, history: Interactions) -> np.ndarray:
+        self._require_ratings("This history", len(history))
+        return super().scores_for(history)
+
+    def _require_ratings(self, who: str, given: int) -> None:
         if given < self.min_ratings:
             raise RecbookError(
-                f"User {user!r} has {given} ratings and needs {self.min_ratings} (min_ratings)."
+                f"{who} has {given} ratings and needs {self.min_ratings} (min_ratings)."
             )
-        return super().recommend(user, n)
+
+    def _weights(self) -> dict[str, Any]:
+        found: dict[str, Any] = {"groups": [[g.films, g.similarity, g.copies] for g in self.groups]}
+        if self.method != "none":
+            partition = self.partition
+            found["partition"] = [partition.centres, partition.memberships, partition.fuzzifier]
+            found["genres"] = self.genres.tolist()
+        return super()._weights() | found
+
+    def _restore(self, weights: dict[str, Any]) -> None:
+        super()._restore(weights)
+        self.groups = [Cluster(*group) for group in weights["groups"]]
+        if self.method != "none":
+            self.partition = clustering.Partition(*weights["partition"])
+            self.genres = pd.Index(weights["genres"])
 
     def similarities(self, items: np.ndarray) -> np.ndarray:
         rows = np.zeros((len(items), self.train.n_items))

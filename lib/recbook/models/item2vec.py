@@ -3,22 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from recbook.data import Interactions
-from recbook.models import word2vec
-from recbook.models.base import (
-    MAX_SQUARE_ITEMS,
-    Model,
-    cosines,
-    require_choice,
-    require_positive,
-)
-from recbook.models.neural import TorchModel
-from recbook.models.pair_loss import PairLoss, pair_counts
-from recbook.ranking import unit_rows
+from recbook.models.base import MAX_SQUARE_ITEMS, Model, TorchModel
+from recbook.models.settings import require_choice, require_not_negative, require_positive
+from recbook.ranking import cosines, unit_rows
+
+if TYPE_CHECKING:
+    from recbook.models.pair_loss import PairLoss
 
 SMALL_CATALOGUE = 4000  # above this, "auto" samples windows, whose cost is linear
 STEPS_AN_EPOCH = 3  # of the counts engine
@@ -32,27 +29,49 @@ class ItemVectors(Model):
     popularity: float = 0.06  # adds this times log(count); chosen on validation data
     recent: int | None = None  # use only the user's latest items
 
+    learnt = ("item_vectors", "directions", "profiles")
+
+    def _check_settings(self) -> None:
+        require_positive(dimensions=self.dimensions)
+        if self.recent is not None:
+            require_positive(recent=self.recent)
+
+    def _index_profiles(self) -> None:
+        self.profiles = self._profiles(self.train)
+
     def _store(self, vectors: np.ndarray) -> None:
         train = self.train  # an item that never has company has learnt nothing
         pairs = np.bincount(train.items, train.user_counts[train.users] - 1, train.n_items)
         self.item_vectors = vectors * (pairs > 0)[:, None]
         self.directions = unit_rows(self.item_vectors)
 
-    def _row_weights(self) -> np.ndarray:
-        return np.ones(len(self.train))
+    def _row_weights(self, table: Interactions) -> np.ndarray:
+        return np.ones(len(table))
 
-    def _index_profiles(self) -> None:
-        train, weights = self.train, self._row_weights()
+    def _profiles(self, table: Interactions) -> sparse.csr_array:
+        """Users × items: each item's share of its user's mean."""
+        weights = self._row_weights(table)
         if self.recent is not None:
-            order = _basket_order(train, "time", np.random.default_rng(self.seed))
-            from_end = np.cumsum(train.user_counts)[train.users[order]] - np.arange(len(order))
+            order = _basket_order(table, "time", np.random.default_rng(self.seed))
+            from_end = np.cumsum(table.user_counts)[table.users[order]] - np.arange(len(order))
             weights[order[from_end > self.recent]] = 0
-        totals = np.bincount(train.users, weights, train.n_users)
-        self.profiles = train.matrix(weights / totals[train.users])
+        totals = np.bincount(table.users, weights, table.n_users)
+        return table.matrix(weights / totals[table.users])
+
+    def _score_profiles(self, profiles: sparse.csr_array) -> np.ndarray:
+        mean_cosines = (profiles @ self.directions) @ self.directions.T
+        return mean_cosines + self.popularity * np.log1p(self.train.item_counts)
 
     def scores(self, users: np.ndarray) -> np.ndarray:
-        mean_cosines = (self.profiles[users] @ self.directions) @ self.directions.T
-        return mean_cosines + self.popularity * np.log1p(self.train.item_counts)
+        return self._score_profiles(self.profiles[users])
+
+    def scores_for(self, history: Interactions) -> np.ndarray:
+        return self._score_profiles(self._profiles(history))
+
+    def contributions(self, history: np.ndarray, items: np.ndarray) -> np.ndarray | None:
+        if self.recent is not None or self.reads_ratings:  # the terms then have unequal weights
+            return None
+        return self.directions[history] @ self.directions[items].T / len(history)
 
     def similarities(self, items: np.ndarray) -> np.ndarray:
         return cosines(self.item_vectors, items)
@@ -78,27 +97,37 @@ class Item2Vec(ItemVectors, TorchModel):
     order: str = "shuffled"  # or "time"
     cbow: bool = False
 
-    tolerance, run_tolerance = 0.005, 0.012  # one film is 0.003 of the smallest band
+    tolerance = 0.012  # one film is 0.003 of the smallest band
 
-    def _fit(self) -> Iterator[None]:
+    def _check_settings(self) -> None:
+        super()._check_settings()
         require_choice("engine", self.engine, "auto", "counts", "windows")
         require_choice("vectors", self.vectors, "input", "output", "sum", "concatenation")
         require_choice("order", self.order, "shuffled", "time")
-        require_positive(
-            dimensions=self.dimensions, epochs=self.epochs,
-            negatives=self.negatives, window=self.window,
-        )  # fmt: skip
+        require_positive(epochs=self.epochs, negatives=self.negatives, window=self.window)
+        require_not_negative(strength=self.strength)
+        if self.subsample is not None:
+            require_positive(subsample=self.subsample)
+        if self.engine == "counts" and not self._sets_only:
+            raise ValueError("The engine 'counts' allows no order and no CBOW: use windows.")
+
+    @property
+    def _sets_only(self) -> bool:
+        return self.order == "shuffled" and not self.cbow
+
+    @property
+    def reads_ratings(self) -> bool:
+        return self.strength > 0
+
+    def _fit(self) -> Iterator[None]:
         self._index_profiles()
         present = np.flatnonzero(self.train.item_counts)
-        sets_only = self.order == "shuffled" and not self.cbow
-        if self.engine == "counts" and not (sets_only and len(present) <= MAX_SQUARE_ITEMS):
-            raise ValueError(
-                f"Counts allow no order, no CBOW and {MAX_SQUARE_ITEMS:,} items: use windows."
-            )
-        small = self.engine == "auto" and sets_only and len(present) <= SMALL_CATALOGUE
+        if self.engine == "counts" and len(present) > MAX_SQUARE_ITEMS:
+            raise ValueError(f"Counts allow at most {MAX_SQUARE_ITEMS:,} items: use windows.")
+        small = self.engine == "auto" and self._sets_only and len(present) <= SMALL_CATALOGUE
         epochs = self._from_counts if self.engine == "counts" or small else self._from_windows
         self.inputs, self.outputs = np.zeros((2, self.train.n_items, self.dimensions), np.float32)
-        for inputs, outputs in epochs(present):
+        for inputs, outputs in self.limited(epochs(present)):
             self.inputs[present], self.outputs[present] = inputs, outputs
             self._store(self.vector_choices()[self.vectors])
             yield
@@ -107,20 +136,25 @@ class Item2Vec(ItemVectors, TorchModel):
         u, v = self.inputs, self.outputs
         return {"input": u, "output": v, "sum": u + v, "concatenation": np.hstack([u, v])}
 
-    def _row_weights(self) -> np.ndarray:
-        return 2 ** (self.strength * (self.train.ratings - self.train.ratings.max()))
+    def _row_weights(self, table: Interactions) -> np.ndarray:
+        return 2 ** (self.strength * (table.ratings - self.train.ratings.max()))
 
     def _kept_share(self) -> np.ndarray:
         """The chance that each row takes part in an epoch: the paper's formula, not gensim's."""
         if self.subsample is None:
-            return self._row_weights()
+            return self._row_weights(self.train)
         frequency = self.train.item_counts[self.train.items] / len(self.train)
-        return self._row_weights() * np.minimum(1, np.sqrt(self.subsample / frequency))
+        return self._row_weights(self.train) * np.minimum(1, np.sqrt(self.subsample / frequency))
 
-    def pair_loss(self, present: np.ndarray) -> PairLoss:
+    def pair_loss(self, present: np.ndarray) -> "PairLoss":
+        from recbook.models.neural import on_device, usable_device
+        from recbook.models.pair_loss import PairLoss, pair_counts
+
         counts = pair_counts(self.train.matrix(self._kept_share())[:, present])
         noise = (self.train.item_counts[present] ** self.exponent).astype(np.float32)
-        return PairLoss(self.tensor(counts), self.tensor(noise / noise.sum()), self.negatives)
+        device = usable_device(self.device)
+        shares = on_device(noise / noise.sum(), device)
+        return PairLoss(on_device(counts, device), shares, self.negatives)
 
     def _from_counts(self, present: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         steps = self.pair_loss(present).descend(self.dimensions, self.seed)
@@ -129,6 +163,8 @@ class Item2Vec(ItemVectors, TorchModel):
             yield inputs.cpu().numpy(), outputs.cpu().numpy()
 
     def _from_windows(self, present: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        from recbook.models import word2vec
+
         train, rng = self.train, np.random.default_rng(self.seed)
         words, kept_share = np.searchsorted(present, train.items), self._kept_share()
 
@@ -136,7 +172,9 @@ class Item2Vec(ItemVectors, TorchModel):
             rows = _basket_order(train, self.order, rng)
             rows = rows[rng.random(len(rows)) < kept_share[rows]]
             baskets = np.split(words[rows], np.flatnonzero(np.diff(train.users[rows])) + 1)
-            return [baskets[n] for n in rng.permutation(len(baskets))]
+            # Ten baskets count as a step, so that a short run moves more than a few vectors.
+            order = rng.permutation(len(baskets))[: self.step_limit and 10 * self.step_limit]
+            return [baskets[n] for n in order]
 
         model = word2vec.engine(
             train.item_counts[present], dimensions=self.dimensions, window=self.window,

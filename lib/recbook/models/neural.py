@@ -1,7 +1,6 @@
 """Pieces that the torch models share."""
 
 import warnings
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -11,19 +10,29 @@ from torch import nn
 from torch.nn import functional
 
 from recbook.data import Interactions
-from recbook.models.base import Model
+from recbook.errors import RecbookError
+
+STEPS_AN_EPOCH = 100
+WORTH_CUTTING_OUT = 0.5  # for rows that hold less of a matrix, a copy is cheaper than the whole
 
 
-@dataclass(kw_only=True)
-class TorchModel(Model):
-    device: str | None = field(default=None, compare=False)  # None: CUDA if there is one
+def usual_batch_size(samples: int) -> int:
+    """A step touches every weight, so a fixed number of steps keeps an epoch linear."""
+    return max(256, samples // STEPS_AN_EPOCH)
 
-    @property
-    def torch_device(self) -> torch.device:
-        return torch.device(self.device or ("cuda" if torch.cuda.is_available() else "cpu"))
 
-    def tensor(self, array: np.ndarray) -> torch.Tensor:
-        return torch.as_tensor(array, device=self.torch_device)
+def usable_device(name: str | None) -> torch.device:
+    try:
+        return torch.ones(1, device=name or "cpu").add(1).device  # a GPU may lack kernels
+    except (RuntimeError, AssertionError, ImportError) as error:
+        reason = str(error).partition("\n")[0]
+        raise RecbookError(f"The device {name!r} cannot be used: {reason}") from error
+
+
+def on_device(array: np.ndarray, device: torch.device | str | None) -> torch.Tensor:
+    """Floats become 32-bit on the way, since some devices have no others."""
+    kind = torch.float32 if array.dtype.kind == "f" else None
+    return torch.as_tensor(array, dtype=kind).to(device or "cpu")
 
 
 # These three draw from NumPy, so that a seed gives the same numbers on every device.
@@ -42,22 +51,34 @@ def dropout_mask(
     shape: int | tuple[int, ...], share: float, rng: np.random.Generator
 ) -> torch.Tensor:
     """Zero for a random `share` of the entries, and elsewhere what keeps the mean at 1."""
-    return torch.as_tensor((rng.random(shape) >= share) / (1 - share))
+    return on_device((rng.random(shape) >= share) / (1 - share), "cpu")
 
 
 class SparseRows:
     """A constant sparse matrix X that multiplies dense weights: `X @ W`, with a gradient for W."""
 
     def __init__(self, matrix: sparse.sparray, device: torch.device | str = "cpu") -> None:
-        self.shape = matrix.shape
+        self.matrix, self.device = matrix.tocsr(), device
         # The gradient is Xᵀ @ G, so the transpose is prepared once instead of at every step.
-        self.rows, self.columns = (_parts(m.tocsr(), device) for m in (matrix, matrix.T))
+        self.rows, self.columns = (_parts(m, device) for m in (self.matrix, self.matrix.tocsc()))
 
     def __matmul__(self, weights: torch.Tensor) -> torch.Tensor:
         return _SparseProduct.apply(weights, self)
 
+    def some_times(
+        self, rows: torch.Tensor, weights: torch.Tensor
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        """A table that holds `X[rows] @ W` with no row twice, and each row's place in it."""
+        if len(rows) >= self.matrix.shape[0]:
+            return self @ weights, rows
+        used, places = rows.unique(return_inverse=True)
+        wanted, starts = used.cpu().numpy(), self.matrix.indptr
+        if (starts[wanted + 1] - starts[wanted]).sum() < WORTH_CUTTING_OUT * self.matrix.nnz:
+            return SparseRows(self.matrix[wanted], self.device) @ weights, places
+        return (self @ weights).index_select(0, used), places
 
-def _parts(matrix: sparse.csr_array, device: torch.device | str) -> tuple[torch.Tensor, ...]:
+
+def _parts(matrix: sparse.sparray, device: torch.device | str) -> tuple[torch.Tensor, ...]:
     arrays = matrix.indices, matrix.indptr, matrix.data
     types = torch.int32, torch.int32, torch.float32
     return tuple(torch.as_tensor(a, dtype=t, device=device) for a, t in zip(arrays, types))

@@ -1,31 +1,35 @@
 """Simple rankers. They use only who interacted with what, not the ratings."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from implicit.cpu.als import AlternatingLeastSquares
-from implicit.cpu.bpr import BayesianPersonalizedRanking
-from scipy import linalg, sparse
-from threadpoolctl import threadpool_limits
+import scipy
+from scipy import sparse
 
-from recbook.models.base import MAX_SQUARE_ITEMS, Model, VectorModel, cosines, require_positive
+from recbook.data import Interactions
+from recbook.models.base import MAX_SQUARE_ITEMS
+from recbook.models.families import RowModel
+from recbook.models.settings import require_not_negative, require_positive
+
+MOST_TIES = 2000
 
 
 @dataclass(kw_only=True)
-class Popularity(Model):
+class Popularity(RowModel):
     """Everyone gets the items with the most interactions."""
+
+    fills_by_popularity = False
+    learnt = ("counts",)
 
     def _fit(self) -> None:
         self.counts = self.train.item_counts.astype(float)
 
-    def scores(self, users: np.ndarray) -> np.ndarray:
+    def _score_rows(self, table: Interactions, users: np.ndarray) -> np.ndarray:
         return np.tile(self.counts, (len(users), 1))
 
 
 @dataclass(kw_only=True)
-class ItemKNN(Model):
+class ItemKNN(RowModel):
     """An item scores its summed cosine to those of its nearest `neighbours` that the user has.
 
     `shrinkage` is added to the cosine's denominator, which discounts pairs of rare items.
@@ -36,9 +40,13 @@ class ItemKNN(Model):
 
     # The last bit of a cosine can decide which of two items is the last neighbour.
     tolerance = 0.002
+    learnt = ("nearest",)
+
+    def _check_settings(self) -> None:
+        require_positive(neighbours=self.neighbours)
+        require_not_negative(shrinkage=self.shrinkage)
 
     def _fit(self) -> None:
-        require_positive(neighbours=self.neighbours)
         seen, n_items = self.train.seen, self.train.n_items
         by_item, lengths = seen.T.tocsr(), np.sqrt(self.train.item_counts)
         others, weights = [], []
@@ -49,16 +57,22 @@ class ItemKNN(Model):
                 cosine = shared.data[start:stop] / (lengths[item] * lengths[other] + self.shrinkage)
                 kept = other != item
                 if kept.sum() > self.neighbours:
-                    # All that tie with the last neighbour stay, so that ids decide nothing.
-                    kept &= cosine >= np.partition(cosine[kept], -self.neighbours)[-self.neighbours]
+                    last = np.partition(cosine[kept], -self.neighbours)[-self.neighbours]
+                    # Ties with the last neighbour stay or go together, so that ids decide nothing.
+                    # Thousands of them come from one user who has everything, and say nothing.
+                    few = np.count_nonzero(cosine == last) <= MOST_TIES
+                    kept &= cosine >= last if few else cosine > last
                 others.append(other[kept])
                 weights.append(cosine[kept])
         offsets = np.cumsum([0, *map(len, others)])
         parts = np.concatenate(weights), np.concatenate(others), offsets
         self.nearest = sparse.csr_array(parts, (n_items, n_items))
 
-    def scores(self, users: np.ndarray) -> np.ndarray:
-        return (self.train.seen[users] @ self.nearest.T).toarray()
+    def _score_rows(self, table: Interactions, users: np.ndarray) -> np.ndarray:
+        return (table.seen[users] @ self.nearest.T).toarray()
+
+    def contributions(self, history: np.ndarray, items: np.ndarray) -> np.ndarray:
+        return self.nearest[items][:, history].toarray().T
 
     def similarities(self, items: np.ndarray) -> np.ndarray:
         rows = self.nearest[items].toarray()
@@ -66,7 +80,7 @@ class ItemKNN(Model):
 
 
 @dataclass(kw_only=True)
-class EASE(Model):
+class EASE(RowModel):
     """Ridge regression of each item's column on all the other columns (Steck, 2019).
 
     With P = (XᵀX + λI)⁻¹ the weights are B = I − P / diag(P). When there are fewer users than
@@ -77,94 +91,37 @@ class EASE(Model):
 
     tolerance = 0.002
     item_limit = MAX_SQUARE_ITEMS
+    learnt = ("by_users", "solved", "diagonal")
+
+    def _check_settings(self) -> None:
+        require_positive(regularisation=self.regularisation)
 
     def _fit(self) -> None:
-        require_positive(regularisation=self.regularisation)
         seen = self.train.seen.astype(float)
         self.by_users = seen.shape[0] < seen.shape[1]
         gram = (seen @ seen.T if self.by_users else seen.T @ seen).toarray()
         gram[np.diag_indices_from(gram)] += self.regularisation
-        inverse = linalg.inv(gram, overwrite_a=True, assume_a="pos")
+        inverse = scipy.linalg.inv(gram, overwrite_a=True, assume_a="pos")
         if self.by_users:
-            self.projected = inverse @ seen  # equals X P
-            self.diagonal = (1 - (seen * self.projected).sum(axis=0)) / self.regularisation
+            self.solved = np.ascontiguousarray(inverse @ seen)  # X P
+            self.diagonal = (1 - (seen * self.solved).sum(axis=0)) / self.regularisation
         else:
-            self.inverse, self.diagonal = np.ascontiguousarray(inverse), inverse.diagonal()
+            self.solved, self.diagonal = np.ascontiguousarray(inverse), inverse.diagonal().copy()
 
-    def scores(self, users: np.ndarray) -> np.ndarray:
-        rows = self.train.seen[users]
-        projected = self.projected[users] if self.by_users else rows @ self.inverse
+    def _times_inverse(self, rows: sparse.csr_array) -> np.ndarray:
+        """`rows` @ P. By Woodbury, P = (I − Xᵀ X P) / λ."""
+        if not self.by_users:
+            return rows @ self.solved
+        return (rows.toarray() - (rows @ self.train.seen.T) @ self.solved) / self.regularisation
+
+    def _score_rows(self, table: Interactions, users: np.ndarray) -> np.ndarray:
+        rows, at_hand = table.seen[users], self.by_users and table is self.train
+        projected = self.solved[users] if at_hand else self._times_inverse(rows)
         return rows.toarray() - projected / self.diagonal
 
     def similarities(self, items: np.ndarray) -> np.ndarray:
-        if self.by_users:
-            return (
-                self.projected[:, items].T @ self.train.seen / self.regularisation / self.diagonal
-            )
-        return -self.inverse[items] / self.diagonal
+        rows = sparse.eye_array(self.train.n_items, format="csr")[items]
+        return rows.toarray() - self._times_inverse(rows) / self.diagonal
 
-
-@dataclass(kw_only=True)
-class FactorModel(VectorModel):
-    """A model that learns its vectors directly."""
-
-    factors: int = 64
-
-    def _run(self, solver: Any, epochs: int) -> Iterator[None]:
-        """Drive one of `implicit`'s solvers an epoch at a time."""
-        require_positive(factors=self.factors, epochs=epochs)
-        seen = sparse.csr_matrix(self.train.seen)
-        for _ in range(epochs):
-            solver.fit(seen, show_progress=False)
-            self.user_vectors, self.item_vectors = solver.user_factors, solver.item_factors
-            yield
-
-    def similarities(self, items: np.ndarray) -> np.ndarray:
-        return cosines(self.item_vectors[:, : self.factors], items)  # BPR appends a bias
-
-
-@dataclass(kw_only=True)
-class IALS(FactorModel):
-    """Least squares over all cells, where a seen cell weighs `confidence` and an unseen one 1."""
-
-    regularisation: float = 20.0
-    confidence: float = 3.0
-    epochs: int = 15
-
-    tolerance = 0.003
-
-    def _fit(self) -> Iterator[None]:
-        # `implicit` runs its own threads, which a threaded BLAS would fight.
-        with threadpool_limits(1, "blas"):
-            solver = AlternatingLeastSquares(
-                self.factors, self.regularisation, self.confidence,
-                iterations=1, random_state=self.seed,
-            )  # fmt: skip
-            yield from self._run(solver, self.epochs)
-
-
-@dataclass(kw_only=True)
-class BPR(FactorModel):
-    """Gradient steps that push a seen item's score above that of an unseen one.
-
-    `implicit` draws the unseen item in proportion to its popularity, so the scores learn a user's
-    taste relative to popularity. Adding `popularity` × log(count) puts the popularity back.
-    """
-
-    regularisation: float = 0.01
-    learning_rate: float = 0.05
-    popularity: float = 1.0
-    epochs: int = 100
-
-    tolerance = 0.005
-
-    def _fit(self) -> Iterator[None]:
-        # Several threads would update without locks, and no longer repeat under a seed.
-        solver = BayesianPersonalizedRanking(
-            self.factors, self.learning_rate, self.regularisation,
-            iterations=1, num_threads=1, random_state=np.random.default_rng(self.seed),
-        )  # fmt: skip
-        yield from self._run(solver, self.epochs)
-
-    def scores(self, users: np.ndarray) -> np.ndarray:
-        return super().scores(users) + self.popularity * np.log1p(self.train.item_counts)
+    def contributions(self, history: np.ndarray, items: np.ndarray) -> np.ndarray:
+        return self.similarities(history)[:, items]

@@ -4,8 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from recbook.data import Interactions
 from recbook.data.interactions import group_means
-from recbook.models.base import MAX_SQUARE_ITEMS, RatingModel, require_choice
+from recbook.models.base import MAX_SQUARE_ITEMS
+from recbook.models.families import RatingModel
+from recbook.models.settings import require_choice, require_not_negative, require_positive
 
 
 @dataclass(kw_only=True)
@@ -14,15 +17,18 @@ class Mean(RatingModel):
 
     of: str = "item"
 
-    def _fit(self) -> None:
+    learnt = ("item_means",)
+
+    def _check_settings(self) -> None:
         require_choice("of", self.of, "user", "item")
+
+    def _fit(self) -> None:
         train = self.train
-        self.user_means = group_means(train.users, train.ratings, train.n_users)
         self.item_means = group_means(train.items, train.ratings, train.n_items)
 
-    def _ratings(self, users: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _ratings(self, table: Interactions, users: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         if self.of == "user":
-            means, counts = self.user_means[users, None], self.train.user_counts[users, None]
+            means, counts = table.user_means[users, None], table.user_counts[users, None]
         else:
             means, counts = self.item_means, self.train.item_counts
         shape = len(users), self.train.n_items
@@ -36,26 +42,31 @@ class Biases(RatingModel):
     regularisation: float = 5.0
     sweeps: int = 10
 
+    learnt = ("mean", "item_bias")
+
+    def _check_settings(self) -> None:
+        require_positive(sweeps=self.sweeps)
+        require_not_negative(regularisation=self.regularisation)
+
     def _fit(self) -> None:
-        train = self.train
+        train, user_bias = self.train, np.zeros(self.train.n_users)
         self.mean = train.ratings.mean()
-        residuals = train.ratings - self.mean
-        self.user_bias = np.zeros(train.n_users)
         for _ in range(self.sweeps):
-            self.item_bias = self._shrunk_means(
-                train.items, residuals - self.user_bias[train.users], train.item_counts
-            )
-            self.user_bias = self._shrunk_means(
-                train.users, residuals - self.item_bias[train.items], train.user_counts
-            )
+            residuals = train.ratings - self.mean - user_bias[train.users]
+            self.item_bias = self._shrunk_means(train.items, residuals, train.item_counts)
+            user_bias = self._user_bias(train)
+
+    def _user_bias(self, table: Interactions) -> np.ndarray:
+        residuals = table.ratings - self.mean - self.item_bias[table.items]
+        return self._shrunk_means(table.users, residuals, table.user_counts)
 
     def _shrunk_means(
         self, groups: np.ndarray, values: np.ndarray, sizes: np.ndarray
     ) -> np.ndarray:
         return np.bincount(groups, values, len(sizes)) / np.maximum(sizes + self.regularisation, 1)
 
-    def _ratings(self, users: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        ratings = self.mean + self.user_bias[users, None] + self.item_bias
+    def _ratings(self, table: Interactions, users: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        ratings = self.mean + self._user_bias(table)[users, None] + self.item_bias
         return ratings, np.ones(ratings.shape, dtype=bool)
 
 
@@ -69,20 +80,19 @@ class SlopeOne(RatingModel):
     weighted: bool = True
 
     item_limit = MAX_SQUARE_ITEMS
+    learnt = ("votes", "gaps")
 
     def _fit(self) -> None:
         train = self.train
-        self.rating_matrix = train.matrix()
-        self.user_means = group_means(train.users, train.ratings, train.n_users)
         shared = (train.seen.T @ train.seen).toarray()
         np.fill_diagonal(shared, 0)
-        totals = (train.seen.T @ self.rating_matrix).toarray()  # [j, i]: i's, from j's raters
+        totals = (train.seen.T @ train.rated).toarray()  # [j, i]: i's, from j's raters
         self.votes = shared if self.weighted else np.sign(shared)
         self.gaps = (totals - totals.T) / np.maximum(shared, 1) * self.votes
 
-    def _ratings(self, users: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        seen = self.train.seen[users]
+    def _ratings(self, table: Interactions, users: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        seen = table.seen[users]
         votes = seen @ self.votes
-        totals = self.rating_matrix[users] @ self.votes + seen @ self.gaps
-        ratings = np.where(votes > 0, totals / np.maximum(votes, 1), self.user_means[users, None])
+        totals = table.rated[users] @ self.votes + seen @ self.gaps
+        ratings = np.where(votes > 0, totals / np.maximum(votes, 1), table.user_means[users, None])
         return ratings, votes > 0

@@ -15,7 +15,7 @@ from recbook.errors import DataUnavailable, RecbookError
 from recbook.evaluation.intervals import Estimate
 from recbook.evaluation.protocols import Measurements, Protocol
 from recbook.models import Model
-from recbook.models.base import require_choice
+from recbook.models.settings import require_choice
 from recbook.reproduction import claims, workers
 from recbook.reproduction.project import Context, Report, find_root
 from recbook.reproduction.records import Records, record_id, run_id
@@ -151,7 +151,7 @@ class Lab:
         tasks = [(run, int(chosen.value) if chosen else None) for run, chosen in zip(runs, epochs)]
         for run, measured, _ in self._execute(experiment, tasks):
             recorded = found[run_id(run.columns)]
-            tolerance = max(run.model.tolerance, run.model.run_tolerance)
+            tolerance = run.model.tolerance
             for metric in sorted(measured.keys() - {"seconds"}):
                 now = measured[metric].value
                 then = recorded[metric].value if metric in recorded else float("nan")

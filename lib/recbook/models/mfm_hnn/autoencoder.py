@@ -24,8 +24,10 @@ class Autoencoder(nn.Module):
         confidence: float,
         noise: float,
         rng: np.random.Generator,
+        step_limit: int | None = None,  # ends every loop early, as `Model.limited` does
     ) -> None:
         super().__init__()
+        self.step_limit = step_limit
         self.ones, self.confidence, self.noise, self.rng = ones, confidence, noise, rng
         self.first, self.last = (
             random_weights((ones.shape[1], widths[0]), 0.01, rng) for _ in "ab"
@@ -41,12 +43,13 @@ class Autoencoder(nn.Module):
 
     def pretrain(self, epochs: int) -> None:
         """Each layer alone, on the clean output of those below it; then the whole stack."""
+        epochs = min(epochs, self.step_limit or epochs)
         for _ in range(epochs):
             self.train_epoch(depth=1)
         for below, (encoder, decoder) in enumerate(zip(self.encoders, self.decoders), start=1):
             inputs = self.codes(below)
             for _ in range(epochs):
-                for batch in row_batches(len(inputs), self.rng):
+                for batch in row_batches(len(inputs), self.rng)[: self.step_limit]:
                     clean = inputs[batch]
                     code = encoder(clean * self._mask(clean.shape)).tanh()
                     self._step((decoder(code).tanh() - clean).square().sum())
@@ -55,7 +58,7 @@ class Autoencoder(nn.Module):
 
     def train_epoch(self, depth: int | None = None, pull: Prior | None = None) -> None:
         """One pass over corrupted rows. `pull` also draws each row's code towards a vector."""
-        for batch in row_batches(self.ones.shape[0], self.rng):
+        for batch in row_batches(self.ones.shape[0], self.rng)[: self.step_limit]:
             rows = self.ones[batch]
             code = self.encode(rows, self._mask(rows.nnz), depth)
             loss = self.error(rows, code, depth)

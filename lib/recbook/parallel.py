@@ -1,0 +1,66 @@
+"""Doing pieces of work here, on several cores, or on a Dask cluster."""
+
+import os
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+import joblib
+
+from recbook.errors import RecbookError
+
+Result = TypeVar("Result")
+# A Dask worker may have several threads, but seeds and thread limits belong to the whole process.
+ONE_AT_A_TIME = threading.RLock()
+
+
+def as_finished(
+    calls: Sequence[Callable[[], Result]], jobs: int = 1, scheduler: str | None = None
+) -> Iterator[tuple[int, Result]]:
+    """The number and the result of each call, as it ends."""
+    with _cluster(scheduler) if scheduler else _cores(jobs if len(calls) > 1 else 1):
+        parallel = joblib.Parallel(return_as="generator_unordered", batch_size=1)
+        yield from parallel(joblib.delayed(_numbered)(*pair) for pair in enumerate(calls))
+
+
+def _numbered(number: int, call: Callable[[], Result]) -> tuple[int, Result]:
+    with ONE_AT_A_TIME:
+        return number, call()
+
+
+def _cores(jobs: int) -> joblib.parallel_config:
+    # Without memory maps there are no scratch files for a killed command to leave.
+    return joblib.parallel_config(
+        "loky", n_jobs=jobs, max_nbytes=None, initializer=_die_with, initargs=(os.getpid(),)
+    )
+
+
+def _die_with(parent: int) -> None:
+    """However the parent ends, SIGKILL included, its worker follows."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def _cluster(scheduler: str) -> Iterator[None]:
+    try:
+        import cloudpickle
+        from distributed import Client
+    except ImportError as error:
+        raise RecbookError("--scheduler needs Dask: install recbook's `cluster` extra.") from error
+    # The workers lack this folder's modules, and two chapters may use one name for theirs.
+    for file in Path.cwd().glob("*.py"):
+        module = sys.modules.get(file.stem)
+        if module and getattr(module, "__file__", None) == str(file):
+            cloudpickle.register_pickle_by_value(module)
+    with Client(scheduler, timeout=10), joblib.parallel_config("dask", n_jobs=-1):
+        yield
