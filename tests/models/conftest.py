@@ -1,6 +1,4 @@
-import sys
 from importlib import import_module
-from importlib.util import module_from_spec, spec_from_file_location
 from inspect import isabstract
 from pathlib import Path
 from pkgutil import iter_modules
@@ -8,7 +6,9 @@ from pkgutil import iter_modules
 import pytest
 
 import recbook.models
-from recbook.models.saving import model_classes
+from recbook.models import Model
+from recbook.models.saving import subclasses
+from recbook.reproduction.project import import_chapter
 
 ROOT = Path(__file__).parents[2]
 
@@ -17,13 +17,8 @@ def discover():
     """Every model of the library and of the chapters that can be trained, by name."""
     for module in iter_modules(recbook.models.__path__, "recbook.models."):
         import_module(module.name)
-    for file in sorted(ROOT.glob("notebooks/*/*.py")):
-        # The chapter is part of the name, since two chapters may have a module of one name.
-        spec = spec_from_file_location(f"chapters.{file.parent.name}.{file.stem}", file)
-        sys.modules[spec.name] = module_from_spec(spec)
-        spec.loader.exec_module(sys.modules[spec.name])
-    ours = ("recbook.", "chapters.")
-    return [k for k in model_classes() if k.__module__.startswith(ours) and not isabstract(k)]
+    ours = "recbook.", *(import_chapter(folder) for folder in ROOT.glob("notebooks/*/"))
+    return [k for k in subclasses(Model) if k.__module__.startswith(ours) and not isabstract(k)]
 
 
 MODELS = discover()

@@ -6,7 +6,6 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from rivals import ItemSVD
 
 from recbook.data import Interactions
 from recbook.errors import UnknownId
@@ -89,10 +88,10 @@ def test_recent_scores_by_the_latest_items(table):
     assert profiles.tolist() == [[0.5, 0, 0.5], [1, 0, 0]]
 
 
-def test_svd_is_numpys(planted):
+def test_svd_is_numpys(planted, chapter_model):
     counts = pair_counts(planted.interactions.seen)
     left, values, _ = np.linalg.svd(counts / np.sqrt(np.outer(counts.sum(1), counts.sum(0))))
-    ours = ItemSVD(dimensions=2).fit(planted.interactions).item_vectors
+    ours = chapter_model("ItemSVD")(dimensions=2).fit(planted.interactions).item_vectors
     np.testing.assert_allclose(ours @ ours.T, left[:, :2] * values[:2] @ left[:, :2].T, atol=1e-5)
 
 

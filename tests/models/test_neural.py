@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 import torch
@@ -25,7 +27,9 @@ def test_sparse_product_and_its_gradient():
 def test_pair_dots_equal_gathering_even_with_repeats(n_left, pairs):
     rows, columns = torch.tensor(pairs).T
     rows, sides = rows + n_left - 3, (weights(n_left, 2), weights(4, 2))
-    found, expected = pair_dots(*sides, rows, columns), (sides[0][rows] * sides[1][columns]).sum(1)
+    with patch("recbook.models.neural.FEW_PAIRS", 0):
+        found = pair_dots(*sides, rows, columns)
+    expected = (sides[0][rows] * sides[1][columns]).sum(1)
     torch.testing.assert_close(found, expected)
     torch.testing.assert_close(
         *(torch.autograd.grad(x.sin().sum(), sides) for x in (found, expected))

@@ -1,24 +1,25 @@
 """The commands that run and build the book. Each imports only what it needs, to start quickly."""
 
 import argparse
-import ast
+import os
+import random
 from argparse import Namespace
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from recbook.cli.options import whole_from
+from recbook.errors import RecbookError
 
 if TYPE_CHECKING:
-    from recbook.publishing.notebooks import NotebookRunner
-    from recbook.reproduction.project import Report
+    from recbook.publishing.notebooks import Logs, NotebookRunner
 
 
 def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
     init = add("init", help="copy the book's sources into a new folder")
     init.add_argument("folder", type=Path)
     build = add("build", help="run what is out of date, then build _build/html")
-    build.set_defaults(chapter=None, profile="quick", again=None, scheduler=None)
+    build.set_defaults(chapter=None, profile="quick", again=None, scheduler=None, audit=None)
     run = add("run", help="execute notebooks into _build/notebooks")
     run.add_argument("chapter", nargs="?", help="a folder of notebooks/ (default: all)")
     run.add_argument(
@@ -27,8 +28,13 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
     )  # fmt: skip
     run.add_argument(
         "--again", nargs="*", metavar="MODEL",
-        help="with --profile full: first delete the records of these models (default: all)",
+        help="with --profile full: replace the records of these models (default: all)",
     )  # fmt: skip
+    run.add_argument(
+        "--audit", type=_minutes, metavar="MINUTES",
+        help="instead, retrain a random sample of all the records for this long",
+    )  # fmt: skip
+    run.add_argument("--seed", type=whole_from(0), help="of the audit's sample (default: any)")
     run.add_argument("--scheduler", metavar="ADDRESS", help="train on this Dask cluster")
     for command in (run, build):
         command.add_argument(
@@ -36,7 +42,11 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
             dest="parameters", help="set a notebook parameter",
         )  # fmt: skip
         command.add_argument("--strict", action="store_true", help="fail if a data set is missing")
-        command.add_argument("--jobs", type=whole_from(1), default=1, help="runs to train at once")
+        command.add_argument(
+            "--jobs", type=whole_from(1),
+            help="pages to run at once (default: 2); with --profile full, runs (default: 1)",
+        )  # fmt: skip
+        command.add_argument("--device", help="where torch trains, such as cuda (default: cpu)")
     data = add("data", help="list the data sets, or get one")
     data.add_argument("name", nargs="?")
 
@@ -48,37 +58,71 @@ def init(options: Namespace) -> None:
     print(f"The book's sources are in {options.folder}. Run `recbook build` there.")
 
 
-def run(options: Namespace) -> tuple["NotebookRunner", list["Report"]]:
-    from recbook.publishing.notebooks import NotebookRunner
-    from recbook.reproduction.project import find_root
-
-    parameters = {name: _literal(value) for name, value in options.parameters}
-    runner = NotebookRunner(
-        find_root(), options.profile, parameters, options.strict, options.jobs, options.scheduler
-    )
-    reports = runner.run(options.chapter, options.again)
-    if options.profile == "full":
-        added = sum(report.added for report in reports)
-        print(f"{added} runs added to the records. --again retrains those already there.")
+def run(options: Namespace) -> None:
+    if options.audit:
+        _audit(options)
     else:
-        print(f"{sum(report.rechecked for report in reports)} retrained runs match the records.")
-    for name, why in {k: v for report in reports for k, v in report.missing.items()}.items():
-        print(f"Without {name}, its rows are shown as recorded. {why}")
-    return runner, reports
+        _run_notebooks(options)
 
 
 def build(options: Namespace) -> None:
     from recbook.publishing.site import build_site
 
-    print(f"The book is at {build_site(*run(options))}")
+    print(f"The book is at {build_site(*_run_notebooks(options))}")
 
 
-def _literal(text: str) -> object:
-    words = {"true": True, "false": False}
-    try:
-        return ast.literal_eval(text)
-    except (ValueError, SyntaxError):
-        return words.get(text.lower(), text)
+def _runner(options: Namespace) -> "NotebookRunner":
+    from recbook.data.download import Availability
+    from recbook.publishing.notebooks import NotebookRunner
+    from recbook.reproduction.project import find_root
+
+    if options.device and not options.scheduler:
+        from recbook.models.neural import usable_device
+
+        usable_device(options.device)
+    jobs = options.jobs or (1 if options.profile == "full" else min(2, os.cpu_count() or 1))
+    return NotebookRunner(
+        find_root(), options.profile, dict(options.parameters), Availability(options.strict),
+        jobs, options.scheduler, options.device,
+    )  # fmt: skip
+
+
+def _run_notebooks(options: Namespace) -> tuple["NotebookRunner", "Logs"]:
+    runner = _runner(options)
+    logs = runner.run(options.chapter, options.again)
+    added, rechecked, fingerprints = (
+        sum(getattr(log, count) for log in logs.values())
+        for count in ("added", "rechecked", "fingerprints")
+    )
+    if options.profile == "full":
+        print(f"{added} runs added to the records. --again retrains those already there.")
+    else:
+        print(f"{rechecked} retrained runs and {fingerprints} fingerprints match the records.")
+    for name, why in {k: v for log in logs.values() for k, v in log.missing.items()}.items():
+        print(f"Without {name}, its rows are shown as recorded. {why}")
+    return runner, logs
+
+
+def _audit(options: Namespace) -> None:
+    from recbook.reproduction.audit import audit
+
+    others = options.parameters, options.jobs, options.scheduler, options.device
+    if options.profile == "full" or options.again is not None or any(others):
+        raise RecbookError("--audit takes only a chapter, --seed and --strict.")
+    runner = _runner(options)
+    folders = [paths[0].parent for paths in runner.chapters(options.chapter).values()]
+    seed = random.randrange(10**6) if options.seed is None else options.seed
+    print(f"Auditing with --seed {seed}.", flush=True)
+    done = audit(folders, options.audit, seed, runner.data)
+    print(f"{done.matched} of the {done.records} recorded runs were retrained, and all match.")
+    if done.passed_over:
+        print(f"{done.passed_over} were passed over: their data or class is not at hand.")
+
+
+def _minutes(text: str) -> float:
+    if not 0 < float(text) < float("inf"):
+        raise argparse.ArgumentTypeError(f"expected a number of minutes, not {text!r}")
+    return float(text)
 
 
 def data(options: Namespace) -> None:

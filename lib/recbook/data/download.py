@@ -5,14 +5,16 @@ import subprocess
 import sys
 import tempfile
 import zipfile
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pooch
+import requests
 
 from recbook.data.registry import Source, entry
 from recbook.errors import DataUnavailable
 
-HOST_TIMEOUT_SECONDS = 4
+STALL_SECONDS = 4, 20  # a source that falls silent gets a second and more patient try
 PIP_TIMEOUT_SECONDS = 15
 
 
@@ -47,11 +49,12 @@ def fetch(name: str) -> dict[str, Path]:
         # Files take their final names only once all of them have passed their hashes.
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
             try:
-                _download(source, Path(scratch))
+                _download_patiently(source, Path(scratch))
             except OSError as error:
-                failures.append(f"{source.address}: {type(error).__name__}")
-            except subprocess.CalledProcessError:
-                failures.append(f"{source.address}: pip could not download it")
+                failures.append(f"{source.address}: {_root_cause(error)}")
+            except subprocess.CalledProcessError as error:
+                said = error.stderr.strip().rpartition("\n")[2]
+                failures.append(f"{source.address}: {said or 'pip failed'}")
             except ValueError:
                 failures.append(f"{source.address}: the download does not match its hash")
             else:
@@ -62,6 +65,32 @@ def fetch(name: str) -> dict[str, Path]:
     )
 
 
+@dataclass
+class Availability:
+    """Whether data sets can be had. Each is tried once."""
+
+    strict: bool = False  # a missing set is an error
+    missing: dict[str, str] = field(default_factory=dict)  # why, by name
+    found: set[str] = field(default_factory=set)
+
+    def of(self, name: str) -> bool:
+        if name not in self.missing and name not in self.found:
+            try:
+                fetch(name)
+                self.found.add(name)
+            except DataUnavailable as error:
+                if self.strict:
+                    raise
+                self.missing[name] = str(error)
+        return name not in self.missing
+
+
+def _root_cause(error: BaseException) -> BaseException:
+    """Such as "certificate has expired", which the HTTP libraries wrap three times over."""
+    inner = error.__cause__ or error.__context__
+    return _root_cause(inner) if inner else error
+
+
 def _damaged(folder: Path, files: dict[str, str]) -> list[str]:
     return [
         file
@@ -70,8 +99,21 @@ def _damaged(folder: Path, files: dict[str, str]) -> list[str]:
     ]
 
 
-def _download(source: Source, folder: Path) -> None:
-    http = pooch.HTTPDownloader(timeout=HOST_TIMEOUT_SECONDS)
+def _download_patiently(source: Source, folder: Path) -> None:
+    first, second = STALL_SECONDS
+    try:
+        return _download(source, folder, (first, first))
+    except requests.RequestException as error:
+        stalled = isinstance(_root_cause(error), TimeoutError)
+        broke_off = isinstance(error, requests.exceptions.ChunkedEncodingError)
+        if isinstance(error, requests.ConnectTimeout) or not (stalled or broke_off):
+            raise
+    _download(source, folder, (first, second))
+
+
+def _download(source: Source, folder: Path, seconds: tuple[float, float]) -> None:
+    """`seconds` is how long to wait for a connection, and then for more bytes."""
+    http = pooch.HTTPDownloader(timeout=seconds)
     if source.sha256 is None:
         for file, sha256 in source.files.items():
             pooch.retrieve(source.address + file, sha256, file, folder, downloader=http)
@@ -90,5 +132,7 @@ def _pip_download(address: str, output: str, _: object) -> None:
     folder = Path(output).parent
     command = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:"]
     command += ["--retries=1", f"--timeout={PIP_TIMEOUT_SECONDS}", f"--dest={folder}"]
-    subprocess.run([*command, address.removeprefix("pip:")], check=True, capture_output=True)
+    subprocess.run(
+        [*command, address.removeprefix("pip:")], check=True, capture_output=True, text=True
+    )
     next(folder.glob("*.whl")).replace(output)

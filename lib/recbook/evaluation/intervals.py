@@ -1,11 +1,10 @@
-"""95 % intervals by bootstrap over users."""
+"""95 % intervals that cover both the test users, by the bootstrap, and the seeds."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import special
+import scipy
 
 RESAMPLES = 256
 Z_95 = 1.96
@@ -44,10 +43,14 @@ def bootstrap(totals: np.ndarray, counts: np.ndarray) -> Measurement:
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """A measurement averaged over seeds. `a - b` and `a / b` pair both seeds and users."""
+    """A measurement averaged over seeds. `a + b`, `a - b` and `a / b` pair seeds and users."""
 
     by_seed: dict[int, Measurement]
-    tolerance: float = 0.0  # how far a rerun on another machine may move it
+    metric: str = ""
+    dataset: str = ""
+    held_back: frozenset[str] = frozenset()  # why a model behind it may not be at its best
+    sides: tuple["Estimate", "Estimate"] | None = None  # of a difference
+    sets: tuple["Estimate", ...] = ()  # of a mean over data sets
 
     @property
     def pooled(self) -> Measurement:
@@ -65,11 +68,29 @@ class Estimate:
 
     @property
     def margin(self) -> float:
-        """Over users; or, for a count that no user can move, Student's interval over seeds."""
-        seeds = len(self.by_seed)
-        if self.pooled.shifts is None and seeds > 1:
-            return float(special.stdtrit(seeds - 1, 0.975)) * self.spread / seeds**0.5
-        return self.pooled.margin
+        """Half the width of the interval. The users' part and the seeds' add as squares."""
+        return float(np.hypot(self.pooled.margin, self._seed_margin))
+
+    @property
+    def _seed_margin(self) -> float:
+        """Student's margin over seeds, less what the bootstrap has already counted.
+
+        Part of the spread between seeds is each user's own luck under each seed. That part
+        also shows in how differently the seeds move when the users are resampled.
+        """
+        parts = [part._seed_variance() for part in self.sets or [self]]
+        if not (variance := sum(v for v, _ in parts)):
+            return 0.0
+        freedom = variance**2 / sum(v**2 / df for v, df in parts if v)  # Welch's rule
+        return float(scipy.special.stdtrit(freedom, 0.975)) * variance**0.5 / len(parts)
+
+    def _seed_variance(self) -> tuple[float, int]:
+        """What the seeds add to the variance of the mean, and its degrees of freedom."""
+        if (seeds := len(self.by_seed)) == 1:
+            return 0.0, 0
+        shifts = [m.shifts for m in self.by_seed.values() if m.shifts is not None]
+        counted = np.var(shifts, axis=0, ddof=1).mean() if len(shifts) == seeds else 0
+        return max(self.spread**2 - float(counted), 0) / seeds, seeds - 1
 
     @property
     def low(self) -> float:
@@ -79,17 +100,24 @@ class Estimate:
     def high(self) -> float:
         return self.value + self.margin
 
-    def __sub__(self, other: Self | float) -> "Estimate":
+    def __add__(self, other: "Estimate | float") -> "Estimate":
+        return self._pair(other, np.add)
+
+    def __sub__(self, other: "Estimate | float") -> "Estimate":
         return self._pair(other, np.subtract)
 
-    def __truediv__(self, other: Self | float) -> "Estimate":
-        divisor = other.value if isinstance(other, Estimate) else other
-        paired = self._pair(other, np.divide)
-        return Estimate(paired.by_seed, paired.tolerance / max(abs(divisor), 1e-12))
+    def __truediv__(self, other: "Estimate | float") -> "Estimate":
+        return self._pair(other, np.divide)
 
     def _pair(self, other: "Estimate | float", operation: Callable) -> "Estimate":
         if not isinstance(other, Estimate):
-            other = Estimate(dict.fromkeys(self.by_seed, Measurement(other)))
+            if self.sets:
+                return mean_of(part._pair(other, operation) for part in self.sets)
+            constant = Estimate(dict.fromkeys(self.by_seed, Measurement(other)))
+            return replace(self._pair(constant, operation), sides=None)
+        same_sets = self.sets and [s.dataset for s in self.sets] == [s.dataset for s in other.sets]
+        if same_sets and operation is not np.divide:  # a ratio of means is no mean of ratios
+            return mean_of(a._pair(b, operation) for a, b in zip(self.sets, other.sets))
         paired = {}
         for seed in sorted(self.by_seed.keys() & other.by_seed.keys()):
             a, b = self.by_seed[seed], other.by_seed[seed]
@@ -100,7 +128,8 @@ class Estimate:
             paired[seed] = Measurement(value, resampled - value if np.ndim(resampled) else None)
         if not paired:
             raise ValueError("The two estimates share no seed, so they cannot be paired.")
-        return Estimate(paired, max(self.tolerance, other.tolerance))
+        sides = (self, other) if operation is np.subtract else None
+        return Estimate(paired, self.metric, self.dataset, self.held_back | other.held_back, sides)
 
     def __format__(self, spec: str) -> str:
         spec = spec or ".3f"
@@ -116,13 +145,14 @@ class Estimate:
         return format(self)
 
 
-def mean_of(estimates: list[Estimate]) -> Estimate:
-    """The mean over data sets. One with fewer seeds takes its own mean for those that it lacks."""
-    by_seed = {}
-    for seed in sorted({seed for estimate in estimates for seed in estimate.by_seed}):
-        parts = [estimate.by_seed.get(seed, estimate.pooled) for estimate in estimates]
-        by_seed[seed] = _average(parts)
-    return Estimate(by_seed, max(estimate.tolerance for estimate in estimates))
+def mean_of(estimates: Iterable[Estimate]) -> Estimate:
+    """The mean over data sets, each with seeds of its own."""
+    sets, by_seed = tuple(estimates), {}
+    for seed in sorted({seed for part in sets for seed in part.by_seed}):
+        by_seed[seed] = _average([part.by_seed.get(seed, part.pooled) for part in sets])
+    names = ", ".join(dict.fromkeys(part.dataset for part in sets))
+    held_back = frozenset().union(*(part.held_back for part in sets))
+    return Estimate(by_seed, sets[0].metric, names, held_back, sets=sets)
 
 
 def _average(parts: list[Measurement]) -> Measurement:

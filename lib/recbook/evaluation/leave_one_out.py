@@ -12,7 +12,7 @@ from recbook.evaluation.early_stopping import fit_to_best_epoch
 from recbook.evaluation.intervals import Measurement
 from recbook.evaluation.protocols import CUTOFF, VALIDATION_NDCG, Measurements, Protocol
 
-Task = tuple[Interactions, np.ndarray]  # held-out rows, and a row of candidates for each
+Contest = tuple[Interactions, np.ndarray]  # held-out rows, and a row of candidates for each
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,38 +39,46 @@ class LeaveOneOut(Protocol):
     def measure(self, model: Any, dataset: Dataset, epochs: int | None = None) -> Measurements:
         train, validation, test = self.split(dataset)
         draw = metrics.sample_candidates
-        validation_task = validation, draw(train, validation, self.negatives, [model.seed, 1])
+        validation_contest = validation, draw(train, validation, self.negatives, [model.seed, 1])
         known = dataset.interactions[~_rows_of(test, dataset.interactions)]
         if dataset.candidates is None:
-            test_task = test, draw(known, test, self.negatives, [model.seed, 2])
+            test_contest = test, draw(known, test, self.negatives, [model.seed, 2])
         else:
-            test_task = test, dataset.candidates[test.users]
+            test_contest = test, dataset.candidates[test.users]
         history: list[tuple[Measurements, ...]] = []
 
         def validate(current: Any) -> float:
             if self.curves or self.peek:
-                tasks = [test_task]
+                contests = [test_contest]
                 if self.peek:
                     seed = [model.seed, 3, len(history)]
-                    tasks.append((test, draw(known, test, self.negatives, seed)))
-                history.append(tuple(_sampled(current, task) for task in tasks))
-            ranks = metrics.sampled_ranks(current.candidate_scores, *validation_task)
+                    contests.append((test, draw(known, test, self.negatives, seed)))
+                history.append(tuple(_sampled(current, contest) for contest in contests))
+            ranks = metrics.sampled_ranks(current.candidate_scores, *validation_contest)
             return metrics.per_user_metrics(validation, ranks, CUTOFF)["ndcg"].sum()
 
-        patience = 2**31 if self.curves else self.patience
-        model, epochs = fit_to_best_epoch(model, train, dataset, validate, patience, epochs)
+        if epochs and not (self.curves or self.peek):
+            model.fit(train, dataset.items, lambda epoch, _: epoch == epochs)
+        else:
+            patience = 2**31 if self.curves else self.patience
+            model, epochs = fit_to_best_epoch(model, train, dataset, validate, patience, epochs)
         found = {"epochs": Measurement(epochs)} if epochs else {}
-        validated = _sampled(model, validation_task)
+        validated = _sampled(model, validation_contest)
         if self.validation:
             return found | validated
         found[VALIDATION_NDCG] = validated["ndcg"]
         full = _hr_and_ndcg(test, metrics.full_ranks(model.scores, known, test))
-        found |= _sampled(model, test_task) | {f"full_{name}": m for name, m in full.items()}
+        found |= _sampled(model, test_contest) | {f"full_{name}": m for name, m in full.items()}
         if self.cold:
             unrated = train.item_counts[test.items] == 0
             for name, rows in ("cold_hr", unrated), ("warm_hr", ~unrated):
-                found[name] = _sampled(model, (test[rows], test_task[1][rows]))["hr"]
+                found[name] = _sampled(model, (test[rows], test_contest[1][rows]))["hr"]
         return found | self._from_history(history)
+
+    def still_improving(self, model: Any, found: Measurements) -> bool:
+        if "epochs" not in found or not hasattr(model, "epochs"):
+            return False
+        return found["epochs"].value + self.patience > model.epochs
 
     def _from_history(self, history: list[tuple[Measurements, ...]]) -> Measurements:
         found: Measurements = {}
@@ -102,8 +110,8 @@ def _rows_of(one_per_user: Interactions, data: Interactions) -> np.ndarray:
     return data.items == held_item[data.users]
 
 
-def _sampled(model: Any, task: Task) -> Measurements:
-    return _hr_and_ndcg(task[0], metrics.sampled_ranks(model.candidate_scores, *task))
+def _sampled(model: Any, contest: Contest) -> Measurements:
+    return _hr_and_ndcg(contest[0], metrics.sampled_ranks(model.candidate_scores, *contest))
 
 
 def _hr_and_ndcg(test: Interactions, ranks: metrics.Ranks) -> Measurements:

@@ -27,6 +27,10 @@ class Protocol(ABC):
     def measure(self, model: Any, dataset: Dataset, epochs: int | None = None) -> Measurements:
         """Fit `model` and measure it. `epochs` replays an earlier run's choice of epoch."""
 
+    def still_improving(self, model: Any, found: Measurements) -> bool:
+        """Whether the model's epoch cap, and not the validation data, ended its training."""
+        return False
+
     def __str__(self) -> str:
         values = [(f, getattr(self, f.name)) for f in fields(self)]
         changed = ", ".join(f"{f.name}={value}" for f, value in values if value != f.default)

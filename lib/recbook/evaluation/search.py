@@ -1,9 +1,13 @@
 """Choosing settings on validation data."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import fields, replace
 from itertools import product
+from numbers import Real
 from typing import Any, TypeVar
+
+import numpy as np
 
 Settings = TypeVar("Settings", bound=Any)  # a model, untrained
 ERRORS = ("mae", "rmse")  # the metrics for which less is better
@@ -18,14 +22,51 @@ def search(
     candidates: Sequence[Settings],
     validate: Callable[[Sequence[Settings]], Sequence[float]],
     metric: str,
+    widen: int = 0,
 ) -> Settings:
     """The candidate with the best validation score; the first of equals.
 
-    `validate` scores all of them in one call, so that it can spread the work or read records.
-    A candidate that failed scores NaN.
+    `validate` scores several in one call, so that it can spread the work or read records. One
+    that failed scores NaN. While the best lies at an edge of the grid, the search steps past
+    that edge, up to `widen` times. Edges that remain are noted in the result's `at_edges`.
     """
-    sign = -1 if metric in ERRORS else 1
-    scored = [(sign * score, -n) for n, score in enumerate(validate(candidates)) if score == score]
-    if not scored:
-        raise ValueError("No candidate could be scored.")
-    return candidates[-max(scored)[1]]
+    tried: list[Settings] = []
+    scores, waiting = np.empty(0), list(candidates)
+    for _ in range(1 + widen):
+        tried, scores = [*tried, *waiting], np.append(scores, validate(waiting))
+        if np.isnan(scores).all():
+            raise ValueError("No candidate could be scored.")
+        best = tried[(np.nanargmin if metric in ERRORS else np.nanargmax)(scores)]
+        further = _past_the_edges(best, tried)
+        if not (waiting := list(further.values())):
+            break
+    return replace(best, at_edges=tuple((name, getattr(best, name)) for name in further))
+
+
+def _past_the_edges(best: Settings, tried: Sequence[Settings]) -> dict[str, Settings]:
+    """For each number that the grid varies and `best` has at an end, `best` one step further."""
+    found, rivals = {}, [model for model in tried if type(model) is type(best)]
+    for name, value in best.settings().items():
+        numbers = sorted({v for model in rivals if _is_number(v := getattr(model, name))})
+        if len(numbers) > 1 and value in (numbers[0], numbers[-1]):
+            inner = numbers[1] if value == numbers[0] else numbers[-2]
+            if further := _step(best, name, value, inner):
+                found[name] = further
+    return found
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)
+
+
+def _step(model: Settings, name: str, edge: float, inner: float) -> Settings | None:
+    """The grid's last ratio again, or less if the model refuses that. Nothing lies beyond zero."""
+    whole = next(f.type for f in fields(model) if f.name == name) in (int, int | None)
+    ratio = edge / inner if edge * inner > 0 else 2
+    for share in (1, 1 / 2, 1 / 4, 1 / 8):
+        value = edge * ratio**share
+        value = round(value) if whole else float(f"{value:.3g}")
+        with suppress(ValueError):
+            if value != edge:
+                return replace(model, **{name: value})
+    return None

@@ -29,7 +29,9 @@ class Model(ABC):
     """
 
     seed: int = 0
-    # Not a setting: a fingerprint sets it, to end every loop of the training after so many steps.
+    # These two are no settings. A search notes each choice that lay at the edge of its grid.
+    at_edges: tuple[tuple[str, float], ...] = field(default=(), compare=False, repr=False)
+    # A fingerprint ends every loop of the training after this many steps.
     step_limit: int | None = field(default=None, init=False, compare=False, repr=False)
 
     tolerance: ClassVar[float] = 0.0005  # how far another processor may move a recorded metric

@@ -13,6 +13,7 @@ from recbook.data import Interactions
 from recbook.errors import RecbookError
 
 STEPS_AN_EPOCH = 100
+FEW_PAIRS = 1024
 WORTH_CUTTING_OUT = 0.5  # for rows that hold less of a matrix, a copy is cheaper than the whole
 
 
@@ -108,8 +109,8 @@ def pair_dots(
     left: torch.Tensor, right: torch.Tensor, rows: torch.Tensor, columns: torch.Tensor
 ) -> torch.Tensor:
     """`(left[rows] * right[columns]).sum(1)`, without copying a vector for every pair."""
-    # A GPU gathers quickly anyway, and a sparse pattern cannot hold more pairs than it has cells.
-    if not left.is_cpu or len(rows) > len(left) * len(right):
+    # Gathering is quick on a GPU and for few pairs, and a sparse pattern has one place a cell.
+    if not (left.is_cpu and FEW_PAIRS < len(rows) <= len(left) * len(right)):
         return (left.index_select(0, rows) * right.index_select(0, columns)).sum(dim=1)
     return _PairDots.apply(left, right, rows, columns)
 

@@ -128,14 +128,14 @@ def _class_named(name: str, module: str) -> type[Model]:
     for part in iter_modules(recbook.models.__path__, "recbook.models."):
         if f"{module}.".startswith(f"{part.name}."):
             import_module(part.name)
-    found = [kind for kind in model_classes() if kind.__name__ == name]
+    found = [kind for kind in subclasses(Model) if kind.__name__ == name]
     if not found:
         raise RecbookError(f"This file holds a {name}. Import that class before you load it.")
     # The same name may stand in two modules, or have been defined anew in a notebook.
     return max(reversed(found), key=lambda kind: kind.__module__ == module)
 
 
-def model_classes(base: type[Model] = Model) -> list[type[Model]]:
-    """Every imported subclass of `base`, oldest first."""
-    below = (kind for child in base.__subclasses__() for kind in (child, *model_classes(child)))
-    return list(dict.fromkeys(below))
+def subclasses(base: type) -> list[Any]:
+    """Every imported class below `base`, oldest first."""
+    children: list[type] = base.__subclasses__()
+    return list(dict.fromkeys(kind for child in children for kind in (child, *subclasses(child))))

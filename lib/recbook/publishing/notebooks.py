@@ -1,39 +1,45 @@
-"""Execute the book's notebooks with papermill, into `_build/notebooks`."""
+"""Execute the book's notebooks that are out of date, into `_build/notebooks`."""
 
-import difflib
 import json
-import os
-import sys
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from time import perf_counter, time
 
 import nbformat
-import papermill
 
 from recbook.atomic import write_atomically
 from recbook.data import download
 from recbook.data.registry import REGISTRY
-from recbook.errors import DataUnavailable, RecbookError
+from recbook.errors import RecbookError
+from recbook.parallel import as_finished
+from recbook.publishing import kernel, parameters
 from recbook.publishing.headlines import update_readme
 from recbook.reproduction import claims
-from recbook.reproduction.project import CONTEXT_VARIABLE, Context, Report
-from recbook.reproduction.records import Records, read_rows, write_rows
-from recbook.reproduction.runs import LIBRARY, versions
+from recbook.reproduction.cache import LIBRARY
+from recbook.reproduction.project import Context, NotebookLog
+from recbook.reproduction.record_files import as_csv, read_rows
+from recbook.reproduction.records import Records
+from recbook.reproduction.runs import versions
 
 NEEDS = "needs:"  # a cell tagged `needs:ml-100k` is left out when that set cannot be had
+Logs = dict[Path, NotebookLog]
 
 
 @dataclass
 class NotebookRunner:
     root: Path
     profile: str = "quick"
-    parameters: dict[str, object] = field(default_factory=dict)
-    strict: bool = False
+    parameters: dict[str, str] = field(default_factory=dict)  # as typed
+    data: download.Availability = field(default_factory=download.Availability)
     jobs: int = 1
     scheduler: str | None = None
-    missing: dict[str, str] = field(default_factory=dict)
+    device: str | None = None
+
+    @property
+    def recording(self) -> bool:
+        return self.profile == "full" and not self.parameters
 
     def chapters(self, only: str | None = None) -> dict[str, list[Path]]:
         found: dict[str, list[Path]] = {}
@@ -45,159 +51,140 @@ class NotebookRunner:
             raise RecbookError(f"Unknown chapter {only!r}. Choose from: {', '.join(found)}.")
         return found if only is None else {only: found[only]}
 
-    def run(self, only: str | None = None, again: list[str] | None = None) -> list[Report]:
-        """Execute what is out of date. `again` names models to record anew; [] means all."""
-        chapters = self.chapters(only)
-        self._check_parameters([path for paths in chapters.values() for path in paths])
-        if again is not None:
-            self._forget([Records(self.root, chapter) for chapter in chapters], again)
-        reports = []
-        for chapter, paths in chapters.items():
-            context = self._context(chapter)
-            finished = [self._run_notebook(path, context) for path in paths]
-            if not self.parameters:
-                self._settle(chapter, finished)
-            reports += finished
-        if self.profile == "full":
-            update_readme(self.root)
-        return reports
-
     def output(self, notebook: Path) -> Path:
         return self.root / "_build" / notebook.relative_to(self.root)
 
-    def _check_parameters(self, notebooks: list[Path]) -> None:
+    def run(self, only: str | None = None, again: list[str] | None = None) -> Logs:
+        """Execute what is out of date. `again` names models to record anew; [] means all."""
+        chapters = self.chapters(only)
+        pages = [path for paths in chapters.values() for path in paths]
+        changes = parameters.changes(pages, self.parameters)
+        records = [Records(self.root, chapter, repair=self.recording) for chapter in chapters]
+        if again is not None:
+            self._ask_again(records, again)
+        if self.profile == "full":
+            return self._run_in_turn(chapters, changes)
+        logs = self._run_side_by_side(changes)
         if not self.parameters:
-            return
-        valid = sorted({name for path in notebooks for name in _declared(path)} - {"profile"})
-        for name in sorted(self.parameters.keys() - valid):
-            hint = "".join(f" Did you mean {c}?" for c in difflib.get_close_matches(name, valid, 1))
-            raise RecbookError(f"Unknown parameter {name}.{hint} Valid names: {', '.join(valid)}.")
+            for chapter, paths in chapters.items():
+                self._check_verdicts(chapter, [row for path in paths for row in logs[path].claims])
+        return logs
 
-    def _forget(self, chapters: list[Records], models: list[str]) -> None:
-        if self.profile != "full" or self.parameters:
+    def _ask_again(self, chapters: list[Records], models: list[str]) -> None:
+        if not self.recording:
             raise RecbookError("--again records anew, so it needs --profile full and no -p.")
-        recorded = sorted({r.columns["model"] for c in chapters for r in c.records.values()})
+        recorded = sorted({r.columns["model"] for c in chapters for r in c.by_id.values()})
         if unknown := sorted(set(models) - set(recorded)):
             raise RecbookError(f"No records of {unknown[0]}. Recorded: {', '.join(recorded)}.")
         for records in chapters:
-            write_atomically(self._expected(records.chapter), str(len(records.records)))
-            records.keep(lambda _, record: record.columns["model"] not in (models or recorded))
+            records.ask_again(models)
 
-    def _expected(self, chapter: str) -> Path:
-        """Where --again notes how many records there were, to tell progress after a restart too."""
-        return self.root / "_build" / f"{chapter}.expected"
+    def _run_in_turn(self, chapters: dict[str, list[Path]], changes: dict[Path, dict]) -> Logs:
+        """A chapter's pages share its records, so the jobs go to the runs within a page."""
+        logs: Logs = {}
+        for chapter, paths in chapters.items():
+            context = Context(jobs=self.jobs, started=time())
+            context.waiting = Records(self.root, chapter).waiting
+            logs |= {path: self._run_notebook(path, changes[path], context) for path in paths}
+            if self.recording and not any(logs[path].missing for path in paths):
+                self._store(chapter, [logs[path] for path in paths])
+        for chapter in chapters if self.recording else ():
+            Records(self.root, chapter).end_again()
+        update_readme(self.root)
+        return logs
 
-    def _context(self, chapter: str) -> Context:
-        context = Context(
-            strict=self.strict, jobs=self.jobs, missing=self.missing, scheduler=self.scheduler
-        )
-        if self._expected(chapter).is_file():
-            context.expected = int(self._expected(chapter).read_text())
-            context.started, context.had = time(), len(Records(self.root, chapter).records)
-        return context
+    def _run_side_by_side(self, changes: dict[Path, dict]) -> Logs:
+        """The quick profile writes no record, so the jobs go to whole pages."""
+        logs = {path: self._up_to_date(path, changed) for path, changed in changes.items()}
+        # Reproductions take longest, and should not be what is left at the end.
+        stale = sorted((p for p, log in logs.items() if not log), key=lambda p: -p.stat().st_size)
+        context = Context(jobs=self.jobs if len(stale) == 1 else 1)
+        calls = [partial(self._run_notebook, path, changes[path], context) for path in stale]
+        logs |= {stale[number]: log for number, log in as_finished(calls, self.jobs)}
+        return {path: log for path, log in logs.items() if log}
 
-    def _run_notebook(self, path: Path, context: Context) -> Report:
-        name, output = path.relative_to(self.root).as_posix(), self.output(path)
-        report_path, declared = output.with_suffix(".json"), _declared(path)
-        changed = {key: value for key, value in self.parameters.items() if key in declared}
-        report = Report.load(report_path)
-        current = output.is_file() and report.stamp == self._stamp(path, changed)
-        if current and not (self.strict and report.missing):
-            print(f"{name}: up to date")
-            return report
-        Report().save(report_path)
-        start = perf_counter()
+    def _up_to_date(self, path: Path, changed: dict[str, object]) -> NotebookLog | None:
+        log = NotebookLog.load(self.output(path).with_suffix(".json"))
+        current = self.output(path).is_file() and log.stamp == self._stamp(path, changed)
+        if not current or (self.data.strict and log.missing):
+            return None
+        print(f"{path.relative_to(self.root).as_posix()}: up to date")
+        return log
+
+    def _run_notebook(
+        self, path: Path, changed: dict[str, object], context: Context
+    ) -> NotebookLog:
+        if log := self._up_to_date(path, changed):
+            return log
+        name, output, start = path.relative_to(self.root), self.output(path), perf_counter()
+        NotebookLog().save(log_path := output.with_suffix(".json"))
         notebook, left_out = self._without_unavailable(path)
         if changed:
             _announce(notebook, changed)
         nbformat.write(notebook, output)
-        context = replace(context, report=str(report_path), as_published=not changed)
-        os.environ[CONTEXT_VARIABLE] = context.dumps()
-        try:
-            execute(name, output, {"profile": self.profile, **changed}, path.parent)
-        finally:
-            del os.environ[CONTEXT_VARIABLE]
-        report = Report.load(report_path)
-        report.missing |= left_out
-        self.missing |= report.missing
-        report.stamp, report.seconds = self._stamp(path, changed), perf_counter() - start
-        report.save(report_path)
-        print(f"{name}: {report.seconds:.0f} s", flush=True)
-        return report
+        context.log, context.as_published = str(log_path), not changed
+        context.strict, context.missing = self.data.strict, self.data.missing
+        context.scheduler, context.device = self.scheduler, self.device
+        values = {"profile": self.profile, **changed}
+        kernel.execute(name.as_posix(), output, values, path.parent, context)
+        log = NotebookLog.load(log_path)
+        log.claims = [row | {"page": name.with_suffix("").as_posix()} for row in log.claims]
+        log.missing |= left_out
+        self.data.missing |= log.missing
+        log.stamp, log.seconds = self._stamp(path, changed), perf_counter() - start
+        log.save(log_path)
+        print(f"{name.as_posix()}: {log.seconds:.0f} s", flush=True)
+        return log
 
     def _without_unavailable(self, path: Path) -> tuple[nbformat.NotebookNode, dict[str, str]]:
         notebook, cells, left_out = nbformat.read(path, 4), [], {}
         for cell in notebook.cells:
             tags = cell.metadata.get("tags", [])
             needed = [tag.removeprefix(NEEDS) for tag in tags if tag.startswith(NEEDS)]
-            absent = [name for name in needed if not self._available(name)]
+            absent = [name for name in needed if not self.data.of(name)]
             if not absent:
                 cells.append(cell)
             elif absent[0] not in left_out:
-                left_out[absent[0]] = reason = self.missing[absent[0]]
+                left_out[absent[0]] = reason = self.data.missing[absent[0]]
                 text = f"**This page leaves out what needs {absent[0]}.** {reason}"
                 cells.append(nbformat.v4.new_markdown_cell(text))
         notebook.cells = cells
         return notebook, left_out
 
-    def _available(self, name: str) -> bool:
-        if name not in self.missing:
-            try:
-                download.fetch(name)
-            except DataUnavailable as error:
-                if self.strict:
-                    raise
-                self.missing[name] = str(error)
-        return name not in self.missing
-
     def _stamp(self, notebook: Path, changed: dict[str, object]) -> str:
         """A hash of everything that the page depends on."""
         files = [notebook, *notebook.parent.glob("*.py"), *notebook.parent.glob("*.html")]
-        files += [*LIBRARY.rglob("*.py"), *LIBRARY.rglob("*.toml")]
+        files += [*LIBRARY.rglob("*.py"), *LIBRARY.rglob("*.toml"), *LIBRARY.rglob("*.html")]
         files += self.root.glob(f"data/results/{notebook.parent.name}.*")
         source = notebook.read_text("utf-8")
         present = [name for name in REGISTRY if name in source and download.find(name)]
-        strict = self.strict and "lab.strict" in source
-        digest = sha256(json.dumps([self.profile, strict, changed, present, versions()]).encode())
+        strict = self.data.strict and "lab.strict" in source
+        options = self.profile, strict, self.device, changed
+        digest = sha256(json.dumps([options, present, versions()], default=repr).encode())
         for file in sorted(files):
             digest.update(file.read_bytes())
         return digest.hexdigest()
 
-    def _settle(self, chapter: str, reports: list[Report]) -> None:
-        """Full: drop unused records and store the verdicts. Quick: check the stored verdicts."""
-        rows = [row for report in reports for row in report.claims]
-        path = claims.claims_path(self.root, chapter)
-        if self.profile == "full" and not any(report.missing for report in reports):
-            used = {key for report in reports for key in report.used}
-            Records(self.root, chapter).keep(lambda key, _: key in used)
-            if rows or path.exists():
-                write_rows(path, claims.COLUMNS, rows)
-        elif rows != (stored := read_rows(path)):
+    def _store(self, chapter: str, logs: list[NotebookLog]) -> None:
+        """Drop the records that no page uses, and store the verdicts."""
+        Records(self.root, chapter).keep({(e, run) for log in logs for e, run in log.used})
+        rows, path = [r for log in logs for r in log.claims], claims.claims_path(self.root, chapter)
+        if rows or path.exists():
+            write_atomically(path, as_csv(claims.COLUMNS, rows))
+
+    def _check_verdicts(self, chapter: str, rows: list[dict]) -> None:
+        stored = read_rows(path := claims.claims_path(self.root, chapter))
+        remedy = f"store it with: recbook run {chapter} --profile full"
+        if stored and "size" not in stored[0]:
+            print(f"{path.name} follows an earlier rule. To bring it up to date, {remedy}")
+        elif rows != stored:
             differing = next(
                 (r for r in rows + stored if r not in rows or r not in stored), rows[0]
             )
             raise RecbookError(
                 f"The claim '{differing['claim']}' differs from {path.name}. If that is "
-                f"intended, store it with: recbook run {chapter} --profile full"
+                f"intended, {remedy}"
             )
-
-
-def execute(name: str, notebook: Path, parameters: dict[str, object], folder: Path) -> None:
-    """Run `notebook` in place, with `folder` as its working directory."""
-    try:
-        papermill.execute_notebook(
-            notebook, notebook, parameters, cwd=folder,
-            kernel_name="python3", progress_bar=False, request_save_on_cell_execute=False,
-            stderr_file=sys.stderr, extra_arguments=["--log-level=CRITICAL"],
-        )  # fmt: skip
-    except papermill.PapermillExecutionError as error:
-        raise RecbookError(f"{name} failed: {error.ename}: {error.evalue}") from error
-    except RuntimeError as error:
-        raise RecbookError(f"{name} failed: {error}") from error
-
-
-def _declared(notebook: Path) -> list[str]:
-    return list(papermill.inspect_notebook(str(notebook)))
 
 
 def _announce(notebook: nbformat.NotebookNode, changed: dict[str, object]) -> None:

@@ -8,27 +8,22 @@ from hashlib import sha256
 from pathlib import Path
 
 import nbformat
-import pandas as pd
 import yaml
 
-from recbook.display import Table
 from recbook.errors import RecbookError
-from recbook.publishing.headlines import headlines
-from recbook.publishing.notebooks import NotebookRunner
+from recbook.publishing.generated import write_generated
+from recbook.publishing.notebooks import Logs, NotebookRunner
 from recbook.publishing.pages import for_readers, repository, tags
-from recbook.reproduction import claims
-from recbook.reproduction.project import Report
-from recbook.reproduction.records import Records, write_rows
-from recbook.reproduction.runs import LIBRARY, this_machine
+from recbook.reproduction.cache import LIBRARY
 
 
-def build_site(runner: NotebookRunner, reports: list[Report]) -> Path:
+def build_site(runner: NotebookRunner, logs: Logs) -> Path:
     """Build with warnings as errors, unless nothing has changed, and return the front page."""
     root, build = runner.root, runner.root / "_build"
     source, html, stamp_path = build / "source", build / "html", build / "site.stamp"
-    pages = [path for paths in runner.chapters().values() for path in paths]
+    pages = list(logs)
     _stage(runner, pages, source)
-    _write_generated(runner, reports, source / "generated")
+    write_generated(root, logs, source / "generated")
     expected = [Path("index.html"), *(p.relative_to(root).with_suffix(".html") for p in pages)]
     files = sorted([*source.rglob("*.*"), *LIBRARY.rglob("*.py")])  # docstrings are pages too
     stamp = sha256(b"".join(file.name.encode() + file.read_bytes() for file in files)).hexdigest()
@@ -62,31 +57,6 @@ def _stage(runner: NotebookRunner, pages: list[Path], source: Path) -> None:
             if "front-page" in tags(cell):
                 figure = base64.b64decode(cell.outputs[0].data["image/png"])
                 (source / "generated/front.png").write_bytes(figure)
-
-
-def _write_generated(runner: NotebookRunner, reports: list[Report], folder: Path) -> None:
-    """The fragments that the prose pages include, and `_build/claims.csv`."""
-    rows = [row for report in reports for row in report.claims]
-    write_rows(runner.root / "_build/claims.csv", claims.COLUMNS, rows)
-    tables = {
-        f"claims_{chapter}": claims.claims_table([r for r in rows if r["chapter"] == chapter], True)
-        for chapter in {row["chapter"] for row in rows}
-    }
-    chapters, machines, remaining = {}, {"This build": this_machine()}, iter(reports)
-    for chapter, paths in runner.chapters().items():
-        own, records = [next(remaining) for _ in paths], Records(runner.root, chapter)
-        chapters[chapter] = {
-            "Seconds": round(sum(report.seconds for report in own)),
-            "Runs retrained": sum(report.rechecked for report in own),
-            "Runs on record": len(records.records),
-        }
-        for machine in records.about["machines"].values():
-            machines.setdefault(f"Records made on {machine['cpu']}", machine)
-    tables["times"] = Table(pd.DataFrame(chapters).T)
-    tables["machines"] = Table(pd.DataFrame(machines).loc[list(this_machine())].fillna(""))
-    for name, table in tables.items():
-        (folder / f"{name}.html").write_text(table._repr_html_(), "utf-8")
-    (folder / "headlines.txt").write_text(headlines(runner.root), "utf-8")
 
 
 def _run_sphinx(source: Path, root: Path) -> None:

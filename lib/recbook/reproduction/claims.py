@@ -1,62 +1,99 @@
 """A paper's claim, and the verdict that the records give it."""
 
+import re
 from pathlib import Path
 
-import pandas as pd
+import numpy as np
 
-from recbook.display import Table
-from recbook.evaluation.intervals import Estimate
+from recbook.evaluation.intervals import Estimate, mean_of
+from recbook.evaluation.search import ERRORS
+from recbook.reproduction.forest import Forest
 from recbook.reproduction.project import find_root
-from recbook.reproduction.records import read_rows
+from recbook.reproduction.record_files import read_rows
 
-COLUMNS = ["chapter", "claim", "source", "reported", "ours", "low", "high", "verdict"]
-COLUMNS += ["test", "spread"]
+COLUMNS = [
+    "chapter", "claim", "main", "source", "reported", "test", "metric", "data", "ours", "low",
+    "high", "size", "by_data_set", "verdict", "cause", "page", "section",
+]  # fmt: skip
+VERDICTS = HOLDS, TOO_SMALL, FAILS, INCONCLUSIVE, NOT_TESTABLE = (
+    "holds", "too small to matter", "does not hold", "inconclusive", "not testable",
+)  # fmt: skip
+SIZE_OF_A_SCORE, SIZE_OF_AN_ERROR = 0.05, 0.01  # where the paper reports no gain
+METRIC_NAMES = {
+    "mae": "MAE",
+    "rmse": "RMSE",
+    "ndcg": "NDCG@10",
+    "hr": "HR@10",
+    "recall": "Recall@10",
+}
 
 
-def verdict(gain: Estimate) -> str:
-    """Judge the claim that `gain` is above zero.
+def verdict(low: float, high: float, size: float) -> str:
+    """Judge a gain by its interval. `size` is the smallest gain that would matter.
 
-    A gain that a rerun on another machine could erase decides nothing, however tight its interval.
+    A claim of "no worse" has a negative size. It holds unless a loss of that size is possible.
     """
-    if 0 < abs(gain.value) <= gain.tolerance:
-        return "inconclusive"
-    if gain.low > 0:
-        return "holds"
-    return "does not hold" if gain.high <= 0 else "inconclusive"
+    if size < 0:
+        return {HOLDS: FAILS, INCONCLUSIVE: INCONCLUSIVE}.get(verdict(-high, -low, -size), HOLDS)
+    if high <= 0:
+        return FAILS
+    if high < size:
+        return TOO_SMALL
+    return HOLDS if low > 0 else INCONCLUSIVE
+
+
+def relative(gain: Estimate, less_is_better: bool) -> Estimate:
+    """A difference as a share of the rival's score, set by set. Anything else already is one."""
+    if gain.sets:
+        return mean_of(relative(part, less_is_better) for part in gain.sets)
+    if not gain.sides:
+        return gain
+    rival = gain.sides[0] if less_is_better else gain.sides[1]
+    return gain / Estimate(dict.fromkeys(gain.by_seed, rival.pooled))
 
 
 def judge(
-    chapter: str, claim: str, source: str, reported: str, test: str, gain: Estimate | None
+    gain: Estimate, reported_gain: float | None, less_is_better: bool, no_worse: bool
 ) -> dict[str, str]:
-    """One row of `claims.csv`. Without a `gain` it is not testable, and `test` says why."""
-    row = dict.fromkeys(COLUMNS, "")
-    row |= {"chapter": chapter, "claim": claim, "source": source, "reported": reported}
-    if gain is None:
-        return row | {"test": test, "verdict": "not testable"}
-    numbers = {"ours": gain.value, "low": gain.low, "high": gain.high, "spread": gain.spread}
-    row |= {name: f"{value:.4f}" for name, value in numbers.items() if pd.notna(value)}
-    return row | {"test": test, "verdict": verdict(gain)}
+    """The measured columns of a row of `claims.csv`."""
+    is_error = gain.metric in ERRORS
+    size = reported_gain or (SIZE_OF_AN_ERROR if is_error else SIZE_OF_A_SCORE)
+    gain, size = relative(gain, less_is_better or is_error), -size if no_worse else size
+    found, cause = verdict(gain.low, gain.high, size), ""
+    if gain.held_back:
+        found, cause = INCONCLUSIVE, _in_brief(gain.held_back)
+    elif found == INCONCLUSIVE:
+        factor = (2 * gain.margin / size) ** 2  # an interval narrower than the size always decides
+        cause = f"About {np.ceil(factor):.0f} times the test data and seeds would decide it."
+    numbers = {"ours": gain.value, "low": gain.low, "high": gain.high, "size": size}
+    sets = (f"{part.dataset} {part.value:z.4f} ± {part.margin:.4f}" for part in gain.sets)
+    return {name: f"{value:z.4f}" for name, value in numbers.items()} | {
+        "metric": METRIC_NAMES.get(gain.metric, gain.metric.replace("_", " ")),
+        "data": gain.dataset,
+        "by_data_set": "; ".join(sets),
+        "verdict": found,
+        "cause": cause,
+    }
+
+
+def _in_brief(reasons: frozenset[str]) -> str:
+    """Each reason reads "what on data set". Name each `what` once."""
+    places: dict[str, list[str]] = {}
+    for what, _, dataset in (reason.rpartition(" on ") for reason in sorted(reasons)):
+        places.setdefault(what, []).append(dataset)
+    return " ".join(f"{what} ({', '.join(where)})." for what, where in places.items())
+
+
+def anchor(heading: str) -> str:
+    """The id that the site gives to a heading."""
+    return re.sub(r"[^a-z0-9]+", "-", heading.lower()).strip("-").lstrip("0123456789-")
 
 
 def claims_path(root: Path, chapter: str) -> Path:
     return root / "data" / "results" / f"{chapter}.claims.csv"
 
 
-def claims_table(rows: list[dict[str, str]], sources: bool = False) -> Table:
-    def measured(row: dict[str, str]) -> str:
-        text = f"{row['ours']} [{row['low']}, {row['high']}]" if row["ours"] else ""
-        return (text + (f" ({row['spread']})" if row["spread"] else "")).replace("-", "−")
-
-    def stated(row: dict[str, str]) -> str:
-        origin = f" ({row['source']}. Reported: {row['reported']}.)" if sources else ""
-        return row["claim"] + origin
-
-    cells = [(stated(row), row["test"], measured(row), row["verdict"]) for row in rows]
-    frame = pd.DataFrame(cells, columns=["Claim", "Our test", "Result", "Verdict"])
-    note = "A result above zero supports the claim. [95 % interval] (spread over seeds)"
-    return Table(frame.set_index("Claim"), note, prose=True)
-
-
-def findings(chapter: str) -> Table:
-    """The chapter's recorded verdicts. Every build checks that its pages still reach them."""
-    return claims_table(read_rows(claims_path(find_root(), chapter)))
+def findings(chapter: str) -> Forest:
+    """The chapter's main verdicts. Every build checks that its pages still reach them."""
+    rows = read_rows(claims_path(find_root(), chapter))
+    return Forest([row for row in rows if row.get("main") != "no"], brief=True)

@@ -2,8 +2,10 @@
 
 import json
 import os
+import sys
 import time
 from dataclasses import asdict, dataclass, field
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Self
 
@@ -18,28 +20,48 @@ def find_root() -> Path:
     return next((f for f in (here, *here.parents) if (f / "_toc.yml").is_file()), here)
 
 
+def import_chapter(folder: Path) -> str:
+    """Import a chapter's modules under a prefix of its own, and return that prefix.
+
+    Two chapters may have a module of the same name.
+    """
+    prefix, files = f"chapters.{folder.name}.", sorted(folder.glob("*.py"))
+    sys.path.insert(0, str(folder))  # they may import each other
+    try:
+        for file in files:
+            spec = spec_from_file_location(prefix + file.stem, file)
+            assert spec and spec.loader
+            sys.modules[spec.name] = module_from_spec(spec)
+            spec.loader.exec_module(sys.modules[spec.name])
+    finally:
+        sys.path.remove(str(folder))
+        for file in files:
+            if getattr(sys.modules.get(file.stem), "__file__", None) == str(file):
+                del sys.modules[file.stem]
+    return prefix
+
+
 @dataclass
 class Context:
     """What the command line tells a notebook. The defaults are those of JupyterLab."""
 
-    report: str | None = None  # where to write the Report
+    log: str | None = None  # where to write the NotebookLog
     as_published: bool = False  # no parameter was changed, so the records apply in full
     strict: bool = False
     jobs: int = 1
     missing: dict[str, str] = field(default_factory=dict)  # data sets already tried, and why not
     scheduler: str | None = None
-    # After --again: when this command began the chapter, with how many records, of how many.
+    device: str | None = None  # for the models that train with torch; None leaves theirs
+    # When this command began the chapter, and how many records then waited for a successor.
     started: float = 0.0
-    had: int = 0
-    expected: int = 0
+    waiting: int = 0
 
-    def outlook(self, records: int) -> str:
+    def outlook(self, waiting: int) -> str:
         """The chapter's progress, and the time left at the mean pace of its runs so far."""
-        if not self.had < records < self.expected:
+        if not 0 < waiting < self.waiting:
             return ""
-        pace = (time.time() - self.started) / (records - self.had)
-        minutes = pace * (self.expected - records) / 60
-        return f"chapter {records}/{self.expected}, about {minutes:.0f} min left"
+        minutes = (time.time() - self.started) / (self.waiting - waiting) * waiting / 60
+        return f"{waiting} runs left in the chapter, about {minutes:.0f} min"
 
     def dumps(self) -> str:
         return json.dumps(asdict(self))
@@ -50,11 +72,12 @@ class Context:
 
 
 @dataclass
-class Report:
+class NotebookLog:
     """What a notebook did."""
 
-    used: list[str] = field(default_factory=list)  # the records that it asked for
+    used: list[tuple[str, str]] = field(default_factory=list)  # experiment and run
     rechecked: int = 0
+    fingerprints: int = 0
     added: int = 0
     seconds: float = 0.0
     missing: dict[str, str] = field(default_factory=dict)
@@ -66,4 +89,8 @@ class Report:
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        return cls(**json.loads(path.read_text("utf-8"))) if path.is_file() else cls()
+        """An empty log, which means "run it again", if there is none that can be read."""
+        try:
+            return cls(**json.loads(path.read_text("utf-8")))
+        except (OSError, ValueError, TypeError):
+            return cls()

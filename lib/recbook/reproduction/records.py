@@ -1,173 +1,133 @@
-"""A chapter's committed results. The files' format is described in `data/README.md`."""
+"""A chapter's committed results. A record goes only once its successor exists."""
 
-import base64
-import csv
-import io
 import json
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Collection
 from hashlib import sha256
 from pathlib import Path
 
-import numpy as np
-
-from recbook.atomic import write_atomically
 from recbook.errors import RecbookError
 from recbook.evaluation.intervals import Measurement
-from recbook.evaluation.protocols import Measurements
-from recbook.reproduction.runs import Run
+from recbook.reproduction.record_files import AGAIN, VOID, Record, RecordFiles, as_stored
+from recbook.reproduction.runs import Outcome, Run
 
-FORMAT = 1
-IDENTITY = ["dataset", "protocol", "model", "params", "seed"]
-COLUMNS = ["experiment", *IDENTITY, "metric", "value", "margin", "machine"]
 CHOOSING_METRICS = ("mae", "ndcg", "epochs")  # all that a validation run needs to keep
 
 
-def read_rows(path: Path) -> list[dict[str, str]]:
-    return list(csv.DictReader(io.StringIO(path.read_text("utf-8")))) if path.is_file() else []
-
-
-def write_rows(path: Path, columns: list[str], rows: Iterable[dict]) -> None:
-    text = io.StringIO()
-    writer = csv.DictWriter(text, columns, lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(rows)
-    write_atomically(path, text.getvalue())
-
-
-def run_id(columns: dict[str, str]) -> str:
-    return sha256("|".join(columns[name] for name in IDENTITY).encode()).hexdigest()[:12]
-
-
-def record_id(experiment: str, columns: dict[str, str]) -> str:
-    return f"{experiment}/{run_id(columns)}"
-
-
-@dataclass
-class Record:
-    columns: dict[str, str]  # experiment, machine and the IDENTITY
-    measurements: Measurements
-
-
 class Records:
-    def __init__(self, root: Path, chapter: str) -> None:
-        self.chapter = chapter
-        self.path = root / "data" / "results" / f"{chapter}.csv"
-        self.shifts_path = self.path.with_suffix(".bootstrap.csv")
-        self.about_path = self.path.with_suffix(".json")
-        self.about: dict = {"format": FORMAT, "datasets": {}, "defaults": {}, "machines": {}}
-        if self.about_path.is_file():
-            self.about = json.loads(self.about_path.read_text("utf-8"))
-        if self.about["format"] != FORMAT:
-            raise RecbookError(f"{self.about_path.name} was written by a later recbook.")
-        shifts = {(r["run"], r["metric"]): r["shifts"] for r in read_rows(self.shifts_path)}
-        self.records: dict[str, Record] = {}
-        for row in read_rows(self.path):
-            record = self.records.setdefault(record_id(row["experiment"], row), Record(row, {}))
-            packed = shifts.get((run_id(row), row["metric"]))
-            if row["margin"] and not packed:
-                raise RecbookError(f"{self.shifts_path.name} lacks the resamples of {row}.")
-            record.measurements[row["metric"]] = Measurement(float(row["value"]), _unpack(packed))
+    def __init__(self, root: Path, chapter: str, repair: bool = False) -> None:
+        """Damage is an error. With `repair`, the records that it touched wait to be run again."""
+        self.chapter, self.files = chapter, RecordFiles(root / "data" / "results", chapter)
+        self.path, self.about = self.files.paths[".csv"], self.files.about
+        self.by_id = self.files.records
+        if self.files.damaged and not repair:
+            raise RecbookError(
+                f"data/results/{self.files.damaged[0]} is damaged or has lost lines. Restore it, "
+                f"or repair it with: recbook run {chapter} --profile full"
+            )
+        if self.files.damaged:
+            self.save()
 
-    def get(self, experiment: str, run: Run) -> Measurements | None:
-        record = self.records.get(record_id(experiment, run.columns))
-        if record is None:
+    def save(self) -> None:
+        self.files.save()
+
+    @property
+    def waiting(self) -> int:
+        """How many records wait for a successor."""
+        return sum(bool(record.state) for record in self.by_id.values())
+
+    def get(self, run: Run) -> Record | None:
+        record = self.by_id.get(run.id)
+        if not record or record.state == VOID:
             return None
-        self._check_meaning(run)
-        return record.measurements
+        if not record.state:
+            self._refuse(self._changed(run))
+        return None if self._changed(run) else record
 
-    def elsewhere(self, run: Run) -> Record | None:
-        """The same run, recorded for any experiment."""
-        suffix = run_id(run.columns)
-        return next((r for key, r in self.records.items() if key.endswith(suffix)), None)
+    def add(self, experiment: str, run: Run, outcome: Outcome, fingerprint: list[float]) -> Record:
+        """Record a run, in the place of any earlier record of it."""
+        changed = self._changed(run)
+        outdated = [r for r in self.by_id.values() if _names(r) & changed.keys()]
+        if not all(record.state for record in outdated):
+            self._refuse(changed)
+        for record in outdated:
+            record.state = VOID
+        machine = sha256(json.dumps(outcome.machine).encode()).hexdigest()[:6]
+        self.about["machines"][machine] = outcome.machine
+        stored = {name: as_stored(m) for name, m in outcome.measurements.items()}
+        if run.protocol.validation:
+            stored = {k: Measurement(m.value) for k, m in stored.items() if k in CHOOSING_METRICS}
+        experiments = self.by_id[run.id].experiments if run.id in self.by_id else set()
+        seconds = round(outcome.seconds, 1)
+        self.by_id[run.id] = Record(run.columns, machine, experiments, stored, seconds, fingerprint)
+        self.note(experiment, run)
+        self.save()
+        return self.by_id[run.id]
 
-    def add(
-        self, experiment: str, run: Run, measurements: Measurements, machine: dict
-    ) -> Measurements:
-        """Record a run, and return it as it will be read back."""
-        self._check_meaning(run)
+    def note(self, experiment: str, run: Run) -> bool:
+        """List a recorded run under `experiment`, with the data and defaults that it rests on.
+
+        Returns whether that is news.
+        """
+        experiments, before = self.by_id[run.id].experiments, json.dumps(self.about)
         self.about["datasets"][run.columns["dataset"]] = run.data_hashes
         self.about["defaults"] |= run.defaults
-        if twin := self.elsewhere(run):
-            machine_id, stored = twin.columns["machine"], twin.measurements
-        else:
-            machine_id = sha256(json.dumps(machine).encode()).hexdigest()[:6]
-            self.about["machines"][machine_id] = machine
-            stored = _as_stored(run, measurements)
-        columns = {"experiment": experiment, **run.columns, "machine": machine_id}
-        self.records[record_id(experiment, run.columns)] = Record(columns, stored)
-        self._save()
-        return stored
+        news = experiment not in experiments or json.dumps(self.about) != before
+        experiments.add(experiment)
+        return news
 
-    def keep(self, wanted: Callable[[str, Record], bool]) -> None:
-        """Delete the records that are not `wanted`."""
-        kept = {key: record for key, record in self.records.items() if wanted(key, record)}
-        if len(kept) == len(self.records):
+    def ask_again(self, models: list[str]) -> None:
+        """Let these models' records, or all, wait for successors. Asking twice resumes."""
+        if self.by_id and self.about.get("again") != sorted(models):
+            self.about["again"] = sorted(models)
+            for record in self.by_id.values():
+                if not models or record.columns["model"] in models:
+                    record.state = record.state or AGAIN
+            self.save()
+
+    def end_again(self) -> None:
+        if "again" in self.about and not self.waiting:
+            del self.about["again"]
+            self.save()
+
+    def keep(self, used: Collection[tuple[str, str]]) -> None:
+        """Delete all but these pairs of an experiment and a run."""
+        if not self.by_id:
             return
-        self.records = kept
-        # A protocol's column reads Name(settings).
-        used = {
-            text.partition("(")[0] for record in kept.values() for text in record.columns.values()
-        }
+        for run, record in list(self.by_id.items()):
+            record.experiments = {name for name in record.experiments if (name, run) in used}
+            if not record.experiments:
+                del self.by_id[run]
+        names = {name for r in self.by_id.values() for name in (*_names(r), r.machine)}
         for part in ("datasets", "defaults", "machines"):
-            self.about[part] = {k: v for k, v in self.about[part].items() if k in used}
-        self._save()
+            self.about[part] = {k: v for k, v in self.about[part].items() if k in names}
+        self.save()
 
-    def _check_meaning(self, run: Run) -> None:
+    def is_about_other_data(self, run: Run) -> bool:
+        """Whether the records use this run's data set's name for something else."""
+        return run.columns["dataset"] in self._changed(run)
+
+    def _changed(self, run: Run) -> dict[str, str]:
         """A record lists only non-default settings, so it is void if a default has changed."""
-        dataset = run.columns["dataset"]
-        changed = [
-            f"{name}'s default {setting}"
+        changed = {
+            name: f"{name}'s default {setting} changed"
             for name, now in run.defaults.items()
             for setting, then in self.about["defaults"].get(name, {}).items()
             if now.get(setting, then) != then
-        ]
+        }
+        dataset = run.columns["dataset"]
         if self.about["datasets"].get(dataset, run.data_hashes) != run.data_hashes:
-            changed.append(f"the content of {dataset}")
+            changed[dataset] = f"the content of {dataset} changed, or another set took its name"
+        return changed
+
+    def _refuse(self, changed: dict[str, str]) -> None:
         if changed:
             raise RecbookError(
-                f"Since {self.path.name} was recorded, {' and '.join(changed)} changed. Record "
+                f"Since {self.path.name} was recorded, {' and '.join(changed.values())}. Record "
                 f"it anew: recbook run {self.chapter} --profile full --again"
             )
 
-    def _save(self) -> None:
-        rows, shifts = [], {}
-        order = ["experiment", *IDENTITY]
-        for record in sorted(self.records.values(), key=lambda r: [r.columns[c] for c in order]):
-            run = run_id(record.columns)
-            for name, m in record.measurements.items():
-                margin = "" if m.shifts is None else f"{m.margin:.2g}"
-                rows.append(record.columns | {"metric": name, "value": m.value, "margin": margin})
-                if m.shifts is not None:
-                    shifts[run, name] = {"run": run, "metric": name, "shifts": _pack(m.shifts)}
-        # The table goes last, so a stop in between leaves no row without its companions.
-        write_atomically(self.about_path, json.dumps(self.about, indent=1, sort_keys=True) + "\n")
-        write_rows(self.shifts_path, ["run", "metric", "shifts"], shifts.values())
-        write_rows(self.path, COLUMNS, rows)
 
-
-def _pack(shifts: np.ndarray) -> str:
-    """A step size, then one signed byte a resample."""
-    step = float(f"{np.abs(shifts).max() / 127:.3g}") or 1.0
-    steps = (shifts / step).round().clip(-127, 127).astype(np.int8)
-    return f"{step} {base64.b64encode(steps.tobytes()).decode()}"
-
-
-def _unpack(text: str | None) -> np.ndarray | None:
-    if not text:
-        return None
-    step, steps = text.split()
-    return float(step) * np.frombuffer(base64.b64decode(steps), np.int8)
-
-
-def _as_stored(run: Run, measurements: Measurements) -> Measurements:
-    stored = {}
-    for name, m in measurements.items():
-        value = round(float(m.value), 6)
-        if not run.protocol.validation:
-            stored[name] = Measurement(
-                value, None if m.shifts is None else _unpack(_pack(m.shifts))
-            )
-        elif name in CHOOSING_METRICS:
-            stored[name] = Measurement(value)
-    return stored
+def _names(record: Record) -> set[str]:
+    """Its data set, protocol and model. A protocol's column reads Name(settings)."""
+    columns = record.columns
+    return {columns["dataset"], columns["protocol"].partition("(")[0], columns["model"]}

@@ -1,6 +1,6 @@
 """An experiment's measurements, by label, as estimates and as tables."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +8,8 @@ import pandas as pd
 
 from recbook.display import Table
 from recbook.evaluation.intervals import Estimate
+from recbook.evaluation.protocols import Measurements
+from recbook.reproduction.runs import Run
 
 RECOMPUTED, UNRECORDED = "✓", "✎"
 KEY = {
@@ -64,10 +66,33 @@ class Results:
 
     def _table(self, frame: pd.DataFrame, folded: bool | str) -> Table:
         intervals = frame.map(lambda text: "±" in str(text)).any(axis=None)
-        note = "Mean ± 95 % bootstrap interval (standard deviation over seeds)." * bool(intervals)
+        note = "Mean ± 95 % interval over users and seeds (standard deviation over seeds)." * bool(
+            intervals
+        )
         note += "".join(f" {mark} {KEY[mark]}" for mark in KEY if mark in self.marks.values())
         prompt = "The numbers behind the figure" if folded is True else folded or ""
         return Table(frame, note, prompt)
+
+
+def estimates(runs: list[Run], found: dict[str, Measurements]) -> dict[str, Estimate]:
+    """One trial's runs, one a seed, as an estimate of each metric."""
+    by_seed = {run.model.seed: found[run.identity] for run in runs}
+    held_back = frozenset(why for run in runs for why in _held_back(run, found[run.identity]))
+    dataset, metrics = runs[0].columns["dataset"], {m: 0 for seed in by_seed.values() for m in seed}
+    return {
+        metric: Estimate({s: m[metric] for s, m in by_seed.items()}, metric, dataset, held_back)
+        for metric in metrics
+        if all(metric in m for m in by_seed.values())  # a mean never quietly has fewer seeds
+    }
+
+
+def _held_back(run: Run, found: Measurements) -> Iterator[str]:
+    model, dataset = run.columns["model"], run.columns["dataset"]
+    if run.protocol.still_improving(run.model, found):
+        yield f"{model} was still improving at its epoch cap on {dataset}"
+    for name, value in run.model.at_edges:
+        if getattr(run.model, name) == value:
+            yield f"{model}'s {name.replace('_', ' ')} lies at an edge of its grid on {dataset}"
 
 
 def cell(estimate: Estimate) -> str:

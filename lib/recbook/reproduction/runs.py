@@ -1,29 +1,44 @@
 """One run: a model with one seed, on one data set, under one protocol."""
 
-import inspect
 import json
 import os
 import platform
-import sys
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from functools import cache, cached_property
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
+from time import perf_counter
+from typing import Any
 
 import joblib
+import numpy as np
 
-import recbook
 from recbook.data import Dataset, load
 from recbook.data.registry import entry
+from recbook.evaluation.intervals import Measurement
 from recbook.evaluation.protocols import VALIDATION_NDCG, Measurements, Protocol
 from recbook.models import Model
+from recbook.reproduction import fingerprints
+from recbook.reproduction.cache import remembered, source_hash
 
-LIBRARY = Path(recbook.__file__).parent
 NUMERICAL_PACKAGES = ("numpy", "scipy", "pandas", "torch", "implicit", "gensim", "scikit-learn")
+IDENTITY = ["dataset", "protocol", "model", "params", "seed"]
 
 
-@dataclass(frozen=True)
+def run_id(columns: dict[str, str]) -> str:
+    return sha256("|".join(columns[name] for name in IDENTITY).encode()).hexdigest()[:12]
+
+
+@dataclass
+class Outcome:
+    measurements: Measurements
+    seconds: float
+    machine: dict
+
+
+@dataclass(frozen=True, eq=False)
 class Run:
     dataset: str | Dataset
     protocol: Protocol
@@ -38,7 +53,7 @@ class Run:
 
     @cached_property
     def columns(self) -> dict[str, str]:
-        """What identifies the run in the records. `params` holds the non-default settings."""
+        """What names the run in the records. `params` holds the non-default settings."""
         settings = json.loads(json.dumps(self.model.settings(), default=lambda v: v.item()))
         defaults = self.defaults[type(self.model).__name__]
         changed = {k: _plain(v) for k, v in sorted(settings.items()) if v != defaults[k]}
@@ -50,35 +65,70 @@ class Run:
             "seed": str(self.model.seed),
         }
 
+    @property
+    def id(self) -> str:
+        return run_id(self.columns)
+
+    @cached_property
+    def identity(self) -> str:
+        """Unlike `id`, this tells apart two data sets of one name."""
+        return json.dumps([self.id, self.data_hashes])
+
     @cached_property
     def data_hashes(self) -> dict[str, str]:
         if isinstance(self.dataset, str):
             return entry(self.dataset).files
-        return {"contents": joblib.hash((self.dataset.interactions.to_frame(), self.dataset.items))}
+        return {"contents": _contents_hash(self.dataset)}
 
-    def execute(self, cache_folder: Path | None, epochs: int | None = None) -> Measurements:
+    @property
+    def data(self) -> Dataset:
+        return load(self.dataset) if isinstance(self.dataset, str) else self.dataset
+
+    @property
+    def device(self) -> str:
+        return getattr(self.model, "device", None) or "cpu"
+
+    def execute(self, cache_folder: Path | None, epochs: int | None = None) -> Outcome:
         """Train and measure, unless this very run has finished before."""
-        if self.protocol.validation and self.protocol.validates_too:
-            # The winner of a tuning is then not trained twice. No test figure leaves the cache.
-            tested = replace(self, protocol=replace(self.protocol, validation=False))
-            found = tested._measure_once(cache_folder, epochs)
-            chosen = {name: m for name, m in found.items() if name == "epochs"}
-            return chosen | {"ndcg": found[VALIDATION_NDCG]}
-        found = self._measure_once(cache_folder, epochs)
-        return {name: m for name, m in found.items() if name != VALIDATION_NDCG}
+        # The winner of a tuning is then not trained twice. No test figure leaves the cache.
+        shared = self.protocol.validation and self.protocol.validates_too
+        run = replace(self, protocol=replace(self.protocol, validation=False)) if shared else self
+        stored, seconds = run._once(cache_folder, epochs, lambda: run._measure(epochs))
+        found = {
+            k: Measurement(v, shifts and np.array(shifts)) for k, (v, shifts) in stored.items()
+        }
+        validated = found.pop(VALIDATION_NDCG, None)
+        if shared and validated:
+            found = {name: m for name, m in found.items() if name == "epochs"} | {"ndcg": validated}
+        return Outcome(found, seconds, this_machine() | {"device": self.device})
 
-    def _measure_once(self, cache_folder: Path | None, epochs: int | None) -> Measurements:
-        sources = {source_hash(type(part)) for part in (self.model, self.protocol)}
-        if None in sources or cache_folder is None:
-            return _measure(None, self, epochs)
-        key = self.columns, self.defaults, self.data_hashes, sorted(map(str, sources)), versions()
-        cached = joblib.Memory(cache_folder, verbose=0).cache(_measure, ignore=["run"])
-        return cached(json.dumps(key), self, epochs)
+    def fingerprint(self, cache_folder: Path | None) -> list[float]:
+        key = "fingerprint", source_hash(fingerprints.take)
+        return self._once(
+            cache_folder, key, lambda: fingerprints.take(self.model, self.protocol, self.data)
+        )
+
+    def _measure(self, epochs: int | None) -> tuple[dict, float]:
+        data, start = self.data, perf_counter()
+        found = self.protocol.measure(replace(self.model), data, epochs)
+        as_json = {
+            name: (float(m.value), None if m.shifts is None else m.shifts.tolist())
+            for name, m in found.items()
+        }
+        return as_json, perf_counter() - start
+
+    def _once(self, folder: Path | None, what: object, compute: Callable[[], Any]) -> Any:
+        sources = [source_hash(type(self.model)), source_hash(type(self.protocol))]
+        if None in sources or folder is None:
+            return compute()
+        key = what, self.identity, self.defaults, self.device, sources, versions()
+        return remembered(folder, key, compute)
 
 
-def _measure(key: str | None, run: Run, epochs: int | None) -> Measurements:
-    dataset = load(run.dataset) if isinstance(run.dataset, str) else run.dataset
-    return run.protocol.measure(replace(run.model), dataset, epochs)
+def _contents_hash(dataset: Dataset) -> str:
+    extras = dataset.candidates, dataset.interactions.dislike_below
+    parts = dataset.interactions.to_frame(), dataset.items
+    return joblib.hash(parts + extras if any(e is not None for e in extras) else parts)
 
 
 def _plain(value: object) -> object:
@@ -89,24 +139,6 @@ def _plain(value: object) -> object:
 @cache
 def versions() -> dict[str, str]:
     return {name: version(name) for name in NUMERICAL_PACKAGES}
-
-
-@cache
-def source_hash(kind: type) -> str | None:
-    """A hash of the code behind a class; None if it was defined in a notebook cell."""
-    module = sys.modules.get(kind.__module__)
-    if module is None or not getattr(module, "__file__", None):
-        return None
-    folders = LIBRARY, Path(inspect.getfile(module)).parent
-    files, waiting = {*LIBRARY.glob("data/*.py")}, [module]
-    while waiting:
-        current = waiting.pop()
-        file = Path(getattr(current, "__file__", None) or "")
-        ours = file.is_relative_to(folders[0]) or file.parent == folders[1]
-        if ours and file.suffix == ".py" and file not in files:
-            files.add(file)
-            waiting += filter(None, map(inspect.getmodule, vars(current).values()))
-    return sha256(b"".join(sorted(file.read_bytes() for file in files))).hexdigest()
 
 
 @cache

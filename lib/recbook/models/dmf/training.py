@@ -48,7 +48,7 @@ class Tower(nn.Module):
                 layer = torch.addmm(bias, layer, weights).relu_()
             else:
                 layer = torch.addmm(bias, layer.relu(), weights)
-        return layer * (layer.square().sum(dim=1, keepdim=True) + 1e-24).rsqrt()
+        return functional.normalize(layer)
 
 
 class Training(ABC):
@@ -140,8 +140,7 @@ class PairTraining(Training):
         if self.model.loss == "squared":
             return functional.mse_loss(predictions, targets)
         # The paper clamps only below; a cosine of 1 would break log(1 − ŷ) in the same way.
-        predictions = predictions.clamp(CLAMP, 1 - CLAMP)
-        return -(targets * predictions.log() + (1 - targets) * (1 - predictions).log()).mean()
+        return functional.binary_cross_entropy(predictions.clamp(CLAMP, 1 - CLAMP), targets)
 
 
 def _without_cells(

@@ -1,0 +1,63 @@
+"""Finished work, kept under a key that covers the code behind it."""
+
+import ast
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import recbook
+from recbook.atomic import write_atomically
+
+LIBRARY = Path(recbook.__file__).parent
+
+
+def remembered(folder: Path, key: object, compute: Callable[[], Any]) -> Any:
+    """What `compute` gave under this key before, as JSON. A damaged entry is computed again."""
+    path = folder / f"{_digest(json.dumps(key))}.json"
+    with suppress(OSError, ValueError):
+        checksum, text = path.read_text("utf-8").split("\n", 1)
+        if checksum == _digest(text):
+            return json.loads(text)
+    text = json.dumps(compute())
+    write_atomically(path, f"{_digest(text)}\n{text}")
+    return json.loads(text)
+
+
+def _digest(text: str) -> str:
+    return sha256(text.encode()).hexdigest()
+
+
+@cache
+def source_hash(kind: type | Callable) -> str | None:
+    """A hash of the code behind a class or a function; None if it comes from a notebook cell."""
+    if not (file := getattr(sys.modules.get(kind.__module__), "__file__", None)):
+        return None
+    return sha256(b"".join(sorted(f.read_bytes() for f in source_files(Path(file))))).hexdigest()
+
+
+def source_files(start: Path) -> set[Path]:
+    """`start`, and all that it imports from the library or from its own folder, however deep."""
+    files, waiting = set(), [start]
+    while waiting:
+        if (file := waiting.pop()) not in files:
+            files.add(file)
+            for parts in (name.split(".") for name in _imports(file)):
+                stem = (LIBRARY.parent if parts[0] == "recbook" else file.parent).joinpath(*parts)
+                waiting += filter(Path.is_file, [stem.with_suffix(".py"), stem / "__init__.py"])
+    return files
+
+
+def _imports(file: Path) -> Iterator[str]:
+    for node in ast.walk(ast.parse(file.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names if alias.name != "recbook")
+        elif isinstance(node, ast.ImportFrom):
+            names = [alias.name for alias in node.names if alias.name != "*"]
+            yield from (f"{node.module or ''}.{name}".lstrip(".") for name in names)
+            if node.module and node.module != "recbook":
+                yield node.module

@@ -1,0 +1,48 @@
+"""Verdicts as a forest plot in plain HTML, so that it fits any width and follows the theme."""
+
+from dataclasses import dataclass
+
+from jinja2 import Environment, PackageLoader
+
+TEMPLATES = Environment(loader=PackageLoader("recbook.reproduction", "."), autoescape=True)
+
+
+def percent(number: str | float, sign: str = "+") -> str:
+    return f"{100 * float(number):{sign}z.1f}\N{NO-BREAK SPACE}%".replace("-", "−")
+
+
+@dataclass
+class Forest:
+    """Rows of `claims.csv`. Each claim's further tests stand under its main one."""
+
+    rows: list[dict[str, str]]
+    brief: bool = False  # leave out the sources and each data set's own gain
+    root: str | None = None  # the way from the page to the site's root, for links to the evidence
+
+    def _ordered(self) -> list[dict[str, str]]:
+        claims = list(dict.fromkeys(row["claim"] for row in self.rows))
+        return sorted(self.rows, key=lambda r: (claims.index(r["claim"]), r.get("main") == "no"))
+
+    def _repr_html_(self) -> str:
+        # Verdicts stored in format 1 have no size, and are shown without a plot.
+        drawn = [row for row in self.rows if row.get("size")]
+        ends = [0, *(float(row[name]) for row in drawn for name in ("low", "high", "size"))]
+        reach = 5 * max((abs(float(row["size"])) for row in drawn), default=1)
+        left, right = max(min(ends), -reach), min(max(ends), reach)
+
+        def place(number: str | float) -> str:
+            """A gain past the end of the axis is drawn at that end."""
+            return f"{4 + 92 * (min(max(float(number), left), right) - left) / (right - left):.1f}%"
+
+        return TEMPLATES.get_template("forest.html").render(
+            rows=self._ordered(), brief=self.brief, root=self.root, percent=percent, place=place,
+            left=left, right=right, by_data_set=_by_data_set,
+        )  # fmt: skip
+
+    def __repr__(self) -> str:
+        return "\n".join(f"{r['claim']} ({r['test']}): {r['verdict']}" for r in self._ordered())
+
+
+def _by_data_set(cell: str) -> list[str]:
+    parts = (part.rsplit(" ", 3) for part in cell.split("; ") if part)
+    return [f"{name} {percent(gain)} ± {percent(margin, '')}" for name, gain, _, margin in parts]
