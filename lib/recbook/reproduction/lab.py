@@ -41,11 +41,15 @@ class Trial:
 
 
 class Lab:
-    """Runs a chapter's experiments, or reads them from its records and spot-checks them."""
+    """Runs a chapter's experiments, or reads them from its records and spot-checks them.
 
-    def __init__(self, chapter: str, profile: str = "quick") -> None:
+    While a tuning's best setting lies at an edge of its grid, the grid grows there, up to `widen`
+    times for every model alike.
+    """
+
+    def __init__(self, chapter: str, profile: str = "quick", widen: int = 0) -> None:
         require_choice("profile", profile, *PROFILES)
-        self.chapter, self.profile = chapter, profile
+        self.chapter, self.profile, self.widen = chapter, profile, widen
         self.context, self.log = Context.from_environment(), NotebookLog()
         self.strict = self.context.strict
         self.bench = Workbench(find_root(), chapter, profile, self.context, self.log)
@@ -89,11 +93,9 @@ class Lab:
         candidates: Sequence[Model],
         metric: str,
         seeds: int = 5,
-        widen: int = 0,
     ) -> list[Model]:
         """The best candidate on validation data, for each seed.
 
-        While the best lies at an edge of the grid, the grid grows there, up to `widen` times.
         Seeds choose separately because one fold's training rows are the other folds' test rows.
         """
         require_choice("metric", metric, "mae", "ndcg")
@@ -108,7 +110,9 @@ class Lab:
                 self.bench.check_fingerprints("tuning", [], recorded[:1])
             return [found[run.identity][metric].value for run in runs]
 
-        chosen = [search(candidates, partial(validate, s), metric, widen) for s in range(seeds)]
+        chosen = [
+            search(candidates, partial(validate, s), metric, self.widen) for s in range(seeds)
+        ]
         self._save_log()
         return chosen
 

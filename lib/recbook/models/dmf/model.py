@@ -83,7 +83,9 @@ class DMF(TwoTowers):
     def _fit(self) -> Iterator[None]:
         from recbook.models.dmf.training import PairTraining
 
-        return self._run(PairTraining(self, self._on_positive_scale(self.train)))
+        training = PairTraining(self, self._on_positive_scale(self.train))
+        self.first_losses = training.first_losses
+        return self._run(training)
 
     def fold_in(self, history: Interactions) -> np.ndarray:
         if self.inputs in ("ids", "scrambled"):  # these towers cannot read a new user's row

@@ -90,6 +90,7 @@ class PairTraining(Training):
 
     def __init__(self, model: "DMF", train: Interactions) -> None:
         self.model, self.train, self.rng = model, train, np.random.default_rng(model.seed)
+        self.first_losses: list[float] = []
         self.top_rating = float(train.ratings.max())
         matrix = train.seen if model.inputs == "binary" else train.rated
         sides = [matrix, matrix.T.tocsr()]
@@ -117,7 +118,13 @@ class PairTraining(Training):
                 order.split(model.batch_size or usual_batch_size(len(order)))
             ):
                 users, items, ratings = (part.index_select(0, batch) for part in samples)
-                self.step(self.batch_loss(self.predictions(users, items, ratings), ratings))
+                loss = self.batch_loss(self.predictions(users, items, ratings), ratings)
+                if model.step_limit:
+                    self.first_losses.append(loss.item())
+                # The slope 1/ŷ is so steep near the clamp that round-off spreads within two
+                # updates. A fingerprint makes one, and reads the losses before and after it.
+                if len(self.first_losses) <= 1:
+                    self.step(loss)
             yield
 
     def predictions(
