@@ -1,11 +1,13 @@
-"""What item2vec is compared with: the paper's SVD, and chance."""
+"""What item2vec is compared with: the paper's SVD, plain counting, and chance."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse.linalg import eigsh
 
+from recbook.data import Interactions
 from recbook.models.base import MAX_SQUARE_ITEMS
+from recbook.models.families import RowModel
 from recbook.models.item2vec import ItemVectors
 from recbook.models.pair_loss import pair_counts
 
@@ -27,6 +29,20 @@ class ItemSVD(ItemVectors):
         )
         self._index_profiles()
         self._store(vectors * np.sqrt(np.abs(values)))
+
+
+@dataclass(kw_only=True)
+class Cooccurrence(RowModel):
+    """An item scores the number of baskets that it shares with each of the user's items."""
+
+    item_limit = MAX_SQUARE_ITEMS
+    learnt = ("counts",)
+
+    def _fit(self) -> None:
+        self.counts = pair_counts(self.train.seen)
+
+    def _score_rows(self, table: Interactions, users: np.ndarray) -> np.ndarray:
+        return table.seen[users] @ self.counts
 
 
 @dataclass(kw_only=True)

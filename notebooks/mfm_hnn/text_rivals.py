@@ -1,4 +1,4 @@
-"""Two other ways to use the reviews: CDL (Wang et al., 2015), and a tf-idf profile."""
+"""Other ways to use the text: CDL (Wang et al., 2015), and two with tf-idf."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,8 +7,10 @@ import numpy as np
 import torch
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.linear_model import Ridge
 
 from recbook.data import Interactions
+from recbook.models import IALS
 from recbook.models.base import Model, TorchModel
 from recbook.models.families import RowModel, VectorModel, least_squares_user
 from recbook.models.mfm_hnn.autoencoder import Autoencoder
@@ -29,6 +31,11 @@ def word_counts(model: Model, max_words: int) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(items)), cells), shape)
 
 
+def tf_idf(model: Model, max_words: int) -> sparse.csr_array:
+    counts = word_counts(model, max_words)
+    return TfidfTransformer(sublinear_tf=True).fit_transform(counts)
+
+
 @dataclass(kw_only=True)
 class TextProfile(RowModel):
     """An item scores its mean tf-idf cosine to the user's items, plus a multiple of log(count)."""
@@ -40,13 +47,36 @@ class TextProfile(RowModel):
     learnt = ("vectors",)
 
     def _fit(self) -> None:
-        counts = word_counts(self, self.max_words)
-        self.vectors = TfidfTransformer(sublinear_tf=True).fit_transform(counts)
+        self.vectors = tf_idf(self, self.max_words)
 
     def _score_rows(self, table: Interactions, users: np.ndarray) -> np.ndarray:
         sums = (table.seen[users] @ self.vectors @ self.vectors.T).toarray()
         means = sums / np.maximum(table.user_counts[users, None], 1)
         return means + self.popularity * np.log1p(self.train.item_counts)
+
+
+@dataclass(kw_only=True)
+class TextRidge(IALS):
+    """iALS, and then a ridge regression from tf-idf to its item vectors, for the new items."""
+
+    factors: int = 32
+    ridge: float = 1.0
+    max_words: int = 200
+
+    scores_new_items = True
+
+    def _check_settings(self) -> None:
+        super()._check_settings()
+        require_positive(ridge=self.ridge, max_words=self.max_words)
+
+    def _fit(self) -> Iterator[None]:
+        yield from super()._fit()
+        words, visited = tf_idf(self, self.max_words), self.train.item_counts > 0
+        regression = Ridge(self.ridge, solver="sparse_cg", tol=1e-8)
+        regression.fit(words[visited], self.item_vectors[visited].astype(float))
+        self.item_vectors = np.where(
+            visited[:, None], self.item_vectors, regression.predict(words)
+        )
 
 
 @dataclass(kw_only=True)

@@ -50,11 +50,20 @@ def server(tmp_path):
     (folder / "rows.txt").write_bytes(CONTENT)
 
     class Handler(SimpleHTTPRequestHandler):
+        def copyfile(self, source, target):
+            if self.server.stalls:  # send the start, then fall silent until the client leaves
+                self.server.stalls -= 1
+                target.write(source.read(10))
+                self.rfile.read()
+            else:
+                super().copyfile(source, target)
+
         def log_request(self, *_):
             self.server.requests.append(self.path)
 
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as httpd:
         httpd.requests, httpd.url = [], f"http://127.0.0.1:{httpd.server_port}/"
+        httpd.stalls = 0
         threading.Thread(target=httpd.serve_forever, args=[0.01], daemon=True).start()
         yield httpd
         httpd.shutdown()
@@ -88,7 +97,7 @@ def test_a_broken_cache_and_broken_sources_give_way_to_a_good_source(server, reg
 def test_failure_names_each_cause_and_leaves_nothing(server, register, cache):
     second_file_absent = Source(server.url, FILES | {"more.txt": "0" * 64})
     register(archive_at(server.url + "half.zip"), second_file_absent)
-    with pytest.raises(DataUnavailable, match=r"does not match its hash.*HTTPError.*RECBOOK_DATA"):
+    with pytest.raises(DataUnavailable, match=r"does not match its hash.*404.*RECBOOK_DATA"):
         download.fetch("toy")
     assert not list(cache.iterdir())
 
@@ -122,11 +131,29 @@ def test_the_mirror_comes_first_but_is_checked_too(server, register, cache, tmp_
 
 
 def test_a_host_that_never_answers_is_given_up(server, register, monkeypatch):
-    monkeypatch.setattr(download, "HOST_TIMEOUT_SECONDS", 0.3)
+    monkeypatch.setattr(download, "STALL_SECONDS", (0.2, 0.3))
     with socket.create_server(("127.0.0.1", 0)) as silent:
         port = silent.getsockname()[1]
         register(archive_at(f"http://127.0.0.1:{port}/a.zip"), archive_at(server.url + "good.zip"))
         assert download.fetch("toy")["rows.txt"].read_bytes() == CONTENT
+
+
+def test_a_stall_is_tried_again_and_then_named(server, register, monkeypatch):
+    monkeypatch.setattr(download, "STALL_SECONDS", (0.5, 1))
+    register(Source(server.url, FILES))
+    server.stalls = 3
+    with pytest.raises(DataUnavailable, match="timed out"):
+        download.fetch("toy")
+    assert download.fetch("toy")["rows.txt"].read_bytes() == CONTENT
+    assert len(server.requests) == 4
+
+
+def test_files_may_be_spread_over_two_archives(server, register, tmp_path):
+    more = zipped({"toy/more.txt": b"more"})
+    (tmp_path / "served/more.zip").write_bytes(more)
+    files, beside = FILES | {"more.txt": sha256(b"more")}, {"more.zip": sha256(more)}
+    register(Source(server.url + "good.zip", files, sha256(ARCHIVE), "toy/", beside))
+    assert [path.read_bytes() for path in download.fetch("toy").values()] == [CONTENT, b"more"]
 
 
 def test_a_wheel_from_pip_is_a_source(server, register, tmp_path, monkeypatch):

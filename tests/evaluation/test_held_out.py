@@ -2,11 +2,16 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from unrated_first import UnratedFirst
 
 from recbook.data import Dataset
-from recbook.evaluation.held_out import HeldOutLikes, HeldOutVisits, LatestFifth
-from recbook.models import Popularity
+from recbook.evaluation.baskets import LaterBaskets
+from recbook.evaluation.held_out import HeldOutLikes, HeldOutVisits, LatestFifth, NewItemVisits
+from recbook.models import ItemKNN, Popularity
+
+
+class UnratedFirst(Popularity):
+    def _fit(self):
+        self.counts = np.where(self.train.item_counts == 0, 1e9, self.train.item_counts)
 
 
 def cells(data):
@@ -44,6 +49,30 @@ def test_the_latest_fifth_by_hand(table):
     train, test = LatestFifth().split(table(*rows))
     assert cells(test) == {("a", 8), ("a", 9)}
     assert len(train) == len(rows) - 4
+
+
+def test_a_hidden_dislike_never_counts_and_an_unrated_row_does(table):
+    rows = [(user, item, 1, 0) for user in "abc" for item in "xy"] + [("d", "z", 1, 0)]
+    data = table(*rows, ("a", "z", 1, 1), ("b", "z", np.nan, 1), ("c", "z", 5, 1))
+    assert cells(LatestFifth().split(replace(data, dislike_below=3))[1]) == {("b", "z"), ("c", "z")}
+
+
+def test_later_baskets_by_hand(table):
+    early = [(n, item, 1, n) for n in range(8) for item in ("tea", "cup")]
+    late = [(8, "tea", 1, 8), (8, "cup", 1, 8), (8, "new", 1, 8), (9, "tea", 1, 9)]
+    baskets = table(*early, *late)
+    train, shown, hidden = LaterBaskets().split(baskets)
+    assert (len(train), hidden.users.tolist()) == (16, [8])
+    assert cells(shown) | cells(hidden) == {(8, "tea"), (8, "cup"), (9, "tea")}
+    found = LaterBaskets().measure(ItemKNN(), Dataset("", baskets, baskets=baskets))
+    assert found["ndcg"].value == 1
+
+
+def test_new_items_with_a_catalogues_text_are_tested_on_every_user(planted):
+    train, texts, test = NewItemVisits().split(planted.interactions, planted.items)
+    assert len(train) + len(test) == len(planted.interactions) and len(texts) == 31
+    tuning_texts = NewItemVisits(validation=True).split(planted.interactions, planted.items)[1]
+    assert not set(test.to_frame()["item"]) & set(tuning_texts.index)
 
 
 def test_favouring_unrated_items_gains_nothing_in_the_strict_test(planted, table):

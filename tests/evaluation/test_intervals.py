@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from recbook.evaluation.intervals import Estimate, Measurement, bootstrap, mean_of
+from recbook.evaluation.intervals import RESAMPLES, Estimate, Measurement, bootstrap, mean_of
 
 VALUES = np.random.default_rng(0).normal(size=400)
 
@@ -24,9 +24,40 @@ def test_a_difference_is_the_bootstrap_of_per_user_differences():
 
 
 def test_more_seeds_do_not_pretend_to_be_more_users():
-    twice = estimate(VALUES, VALUES + 1)
-    assert twice.margin == pytest.approx(estimate(VALUES).margin)
-    assert twice.spread == pytest.approx(0.5**0.5)
+    assert estimate(VALUES, VALUES, VALUES).margin == pytest.approx(estimate(VALUES).margin)
+
+
+def test_seeds_alone_give_students_interval():
+    found = Estimate({seed: Measurement(value) for seed, value in enumerate([1, 2, 6])})
+    assert (found.low, found.high) == pytest.approx(
+        stats.ttest_1samp([1, 2, 6], 0).confidence_interval()
+    )
+
+
+@pytest.mark.parametrize(
+    ("seeds", "of_users", "of_seeds", "of_both"),
+    [
+        ([5], 1, 0, 0),
+        ([5], 0.3, 0, 1),
+        ([5], 1, 0.15, 1),
+        ([3], 0.3, 0.5, 0.3),
+        ([5, 3], 1, 0.2, 1),
+    ],
+)
+def test_intervals_cover_the_truth_about_95_times_in_100(seeds, of_users, of_seeds, of_both):
+    """Each score is a user's luck, plus a seed's, plus that of the pair. The true mean is 0."""
+    rng, users, covered = np.random.default_rng(0), 100, []
+    draws = rng.integers(users, size=(len(seeds), RESAMPLES, users))  # as `bootstrap` does, once
+    for _ in range(600):
+        sets = []
+        for count, resamples in zip(seeds, draws):
+            scores = of_users * rng.normal(size=users) + of_seeds * rng.normal(size=(count, 1))
+            scores += of_both * rng.normal(size=scores.shape)
+            found = [Measurement(s.mean(), s[resamples].mean(axis=1) - s.mean()) for s in scores]
+            sets.append(Estimate(dict(enumerate(found))))
+        mean = mean_of(sets)
+        covered.append(mean.low < 0 < mean.high)
+    assert 0.925 < np.mean(covered) < 0.98
 
 
 def test_a_mean_over_data_sets_weighs_them_equally():

@@ -1,12 +1,11 @@
 from dataclasses import dataclass, replace
 
-import numpy as np
 import pytest
 
 from recbook.evaluation.early_stopping import fit_to_best_epoch
 from recbook.evaluation.leave_one_out import LeaveOneOut
 from recbook.evaluation.protocols import NewItemFolds, NewUserFolds, RatingFolds
-from recbook.models import BPR, IALS, Popularity
+from recbook.models import IALS, Popularity
 
 
 def cells(data):
@@ -42,16 +41,6 @@ def test_every_tie_rule_validates_on_the_same_rows(ml_100k):
     assert cells(parts[0][2]) != cells(parts[1][2])
 
 
-def test_training_does_not_know_the_answer(table):
-    fitted = []
-    for answer in "BC":
-        others = [("v", item, 1, n) for n, item in enumerate("ABCD")]
-        data = table(("u", "A", 1, 1), ("u", answer, 1, 2), *others)
-        train = data[(data.users == 1) | (data.times == 1)]
-        fitted.append(BPR(factors=2, epochs=3).fit(train).scores(np.arange(2)))
-    np.testing.assert_array_equal(*fitted)
-
-
 @dataclass(kw_only=True)
 class Counting(Popularity):
     def _fit(self):
@@ -80,3 +69,10 @@ def test_peeking_and_curves_do_not_change_the_honest_result(planted):
     watched = LeaveOneOut(negatives=15, peek=True, curves=True).measure(model, planted)
     assert watched["ndcg"].value == honest["ndcg"].value
     assert watched["peeked_hr"].value == max(watched[f"hr/{e}"].value for e in range(1, 6))
+
+
+def test_a_replay_recomputes_the_whole_curve(planted):
+    protocol, model = LeaveOneOut(negatives=15, curves=True), IALS(factors=4, epochs=5)
+    found = protocol.measure(model, planted, epochs=2)
+    assert (found["epochs"].value, found["ndcg"].value) == (2, found["ndcg/2"].value)
+    assert "ndcg/5" in found

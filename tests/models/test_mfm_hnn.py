@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from recbook.data import Dataset
 from recbook.errors import RecbookError
+from recbook.evaluation import splits
 from recbook.evaluation.held_out import HeldOutVisits, NewItemVisits
 from recbook.models.mfm_hnn import MFMHNN, factorisation
 from recbook.models.mfm_hnn.autoencoder import Autoencoder
@@ -60,13 +61,28 @@ def test_the_closed_form_zeroes_the_gradient_with_two_priors(planted):
 @pytest.mark.parametrize("widths", [(2,), (4, 4, 2)])
 def test_an_autoencoder_restores_hidden_check_ins(planted, widths):
     data = planted.interactions
-    net = Autoencoder(data.seen, widths, 3, 0.3, np.random.default_rng(0))
+    shown, hidden = splits.holdout(data, 0.25)
+    net = Autoencoder(shown.seen, widths, 3, 0.3, np.random.default_rng(0))
     net.pretrain(60)
-    codes = net.codes().numpy()
-    gaps = np.linalg.norm(codes[:, None] - codes, axis=2)
-    same = (np.arange(80) < 40)[:, None] == (np.arange(80) < 40)
-    assert gaps[same].mean() < gaps[~same].mean() / 2
-    assert net.error(data.seen, net.codes()) < 0.4 * 3 * len(data)
+    code = net.codes()
+    for decoder in reversed(net.decoders):
+        code = decoder(code).tanh()
+    restored, never = (code @ net.last.T).detach().numpy(), data.seen.toarray() == 0
+    assert restored[hidden.users, hidden.items].mean() > restored[never].mean() + 0.1
+
+
+def test_the_controls_destroy_order_or_meaning_and_nothing_else(table):
+    rows = table(*[("a", item) for item in range(6)])
+    texts = np.array([f"w{n} a b c d e w{n}" for n in range(6)])
+
+    def documents(what):
+        found = Documents(replace(rows, texts=texts), None, 60)
+        found.scramble(what, np.random.default_rng(0))
+        return [words.tolist() for words in found.words]
+
+    plain, words, items = map(documents, ("nothing", "words", "items"))
+    assert words != plain and list(map(sorted, words)) == list(map(sorted, plain))
+    assert items != plain and sorted(items) == sorted(plain)
 
 
 def test_padding_changes_nothing_and_only_the_cnn_sees_order():

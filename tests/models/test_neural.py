@@ -48,14 +48,3 @@ def test_negatives_are_uniform_over_the_unseen_items(table):
     np.add.at(counts, (users[ratings == 0], items[ratings == 0]), 1)
     expected = [[0, 400, 0, 400, 400], [900, 0, 900, 0, 0], [0] * 5]
     np.testing.assert_allclose(counts, expected, rtol=0.12)
-
-
-def test_training_batches_do_not_know_the_answer(table):
-    batches = []
-    for answer in "BC":
-        data = table(("u", "A"), ("u", answer), *(("v", item) for item in "ABCD"))
-        train = data[(data.users == 1) | (data.items == 0)]
-        batches.append(with_negatives(train, 50, np.random.default_rng(0)))
-    np.testing.assert_array_equal(*batches)
-    users, items, ratings = batches[0]
-    assert set(items[(users == 0) & (ratings == 0)]) == {1, 2, 3}

@@ -10,6 +10,7 @@ from recbook.cli import main
 TOY = """
 import os
 import signal
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,8 +32,11 @@ class Toy(Mean):
     def _fit(self):
         if os.environ.get("KILL_AT") == f"{self.offset}/{self.seed}":
             os.kill(os.getpid(), signal.SIGKILL)
+        if self.offset and os.environ.get("HANG"):
+            Path(f"../../{os.getpid()}.pid").touch()
+            time.sleep(600)
         with Path("../../fits.log").open("a") as log:
-            log.write(f"{self.offset}/{self.seed} ")
+            log.write("" if self.step_limit else f"{self.offset}/{self.seed} ")
         super()._fit()
         self.item_means += self.offset
 """

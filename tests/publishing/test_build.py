@@ -1,8 +1,15 @@
 """The build, end to end, on the miniature book."""
 
+import json
+import os
 import shutil
+import sys
+import time
+from contextlib import suppress
 
 import pandas as pd
+import psutil
+import pytest
 
 from recbook.cli import main
 from recbook.data.registry import REGISTRY, Entry
@@ -29,7 +36,7 @@ def test_a_build_retrains_a_sample_and_follows_the_code(book, fails):
 
 def test_an_edited_record_fails(book, fails):
     book.edit(book.records, ",mae,0.0,", ",mae,0.001,")
-    assert "mae is 0.00000, but toy.csv has 0.00100 (tolerance 0.0005)" in fails("build")
+    assert "mae is 0.00000, but the record has 0.00100 (tolerance 0.0002)" in fails("build")
 
 
 def test_an_edited_verdict_fails(book, fails):
@@ -48,6 +55,22 @@ def test_a_misspelt_parameter_stops_before_anything_runs(book, fails):
     assert not (book.root / "_build").exists()
 
 
+@pytest.mark.parametrize("value", ["half", "[1]", "true"])
+def test_a_parameter_of_the_wrong_type_stops_before_anything_runs(book, fails, value):
+    assert "parameter offset must be a number" in fails("build", "-p", "offset", value)
+    assert not (book.root / "_build").exists()
+
+
+def test_pages_run_on_this_python_whatever_kernel_is_installed(book, monkeypatch, tmp_path):
+    (tmp_path / "kernels/python3").mkdir(parents=True)
+    other = {"argv": ["false"], "display_name": "Another", "language": "python"}
+    (tmp_path / "kernels/python3/kernel.json").write_text(json.dumps(other))
+    monkeypatch.setenv("JUPYTER_PATH", str(tmp_path))
+    shutil.rmtree(book.root / "data")
+    book.write_page(f"import sys; assert sys.executable == {sys.executable!r}")
+    assert main(["run"]) == 0
+
+
 def test_a_changed_parameter_is_shown_but_never_recorded(book):
     before = book.records.read_bytes()
     assert main(["run", "--profile", "full", "-p", "offset", "0.25"]) == 0
@@ -56,16 +79,55 @@ def test_a_changed_parameter_is_shown_but_never_recorded(book):
     assert book.records.read_bytes() == before
 
 
-def test_a_killed_run_resumes_on_another_machine(book, fails, monkeypatch):
-    complete = pd.read_csv(book.records).query("metric != 'seconds'")
+@pytest.mark.parametrize("options", [[], ["--again"]])
+def test_a_killed_run_loses_nothing_and_resumes_on_another_machine(
+    book, fails, monkeypatch, options
+):
+    def measured():
+        return pd.read_csv(book.records).query("metric != 'seconds'").drop(columns="machine")
+
+    complete = measured()
     monkeypatch.setenv("KILL_AT", "0.5/0")
     assert "page.ipynb failed: Kernel died" in fails("run", "--profile", "full", "--again")
     assert book.fits() == ["0.0/0", "0.0/1"]
+    pd.testing.assert_frame_equal(measured(), complete)
     monkeypatch.delenv("KILL_AT")
     shutil.rmtree(book.root / "_build")
-    assert main(["run", "--profile", "full"]) == 0
+    assert main(["run", "--profile", "full", *options]) == 0
     assert book.fits() == ["0.5/0", "0.5/1"]
-    pd.testing.assert_frame_equal(pd.read_csv(book.records).query("metric != 'seconds'"), complete)
+    pd.testing.assert_frame_equal(measured(), complete)
+    assert "again" not in "".join(f.read_text() for f in book.records.parent.iterdir())
+
+
+def test_damaged_records_stop_a_build_in_one_line_and_a_full_run_repairs_them(book, fails):
+    book.records.write_text("".join(book.records.read_text().splitlines(keepends=True)[:-2]))
+    assert fails("build").startswith("data/results/toy.csv is damaged")
+    assert main(["run", "--profile", "full"]) == 0
+    assert book.fits() == ["0.0/1"]
+
+
+@pytest.mark.parametrize("profile", ["full", "quick"])
+def test_no_kernel_or_worker_outlives_sigterm(book, profile):
+    shutil.copy(book.page, book.page.with_name("second.ipynb"))
+    code = "import sys; from recbook.cli import main; sys.exit(main())"
+    arguments = ["run", "--profile", profile, "--jobs", "2", "-p", "offset", "2"]
+    command = psutil.Popen([sys.executable, "-c", code, *arguments], env=os.environ | {"HANG": "1"})
+    while len(list(book.root.glob("*.pid"))) < 2 and command.poll() is None:
+        time.sleep(0.1)
+    children = command.children(recursive=True)
+    command.terminate()
+    assert command.wait(60) and len(children) >= 3
+    deadline = time.monotonic() + 60
+    while (left := list(filter(is_alive, children))) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    for process in left:
+        process.kill()
+    assert not left
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
 
 
 def test_new_settings_need_the_full_profile_which_drops_the_old(book, fails):

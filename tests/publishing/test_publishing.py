@@ -1,3 +1,4 @@
+import sys
 import time
 import tomllib
 from pathlib import Path
@@ -10,7 +11,7 @@ from recbook.display import explorer
 from recbook.publishing.headlines import IN_README, headlines
 from recbook.publishing.pages import for_readers
 from recbook.publishing.sources import PATTERNS
-from recbook.reproduction.project import Context
+from recbook.reproduction.project import Context, import_chapter
 
 ROOT = Path(__file__).parents[2]
 
@@ -46,6 +47,14 @@ def test_a_title_cannot_close_the_explorers_script(tmp_path):
 
 
 def test_time_left_follows_the_pace_since_the_restart():
-    context = Context(started=time.time() - 600, had=20, expected=100)
-    assert context.outlook(30) == "chapter 30/100, about 70 min left"
-    assert context.outlook(20) == Context().outlook(30) == ""
+    context = Context(started=time.time() - 600, waiting=80)
+    assert context.outlook(70) == "70 runs left in the chapter, about 70 min"
+    assert context.outlook(80) == Context().outlook(30) == ""
+
+
+def test_two_chapters_may_have_a_module_of_one_name(tmp_path):
+    for chapter in "ab":
+        (tmp_path / chapter).mkdir()
+        (tmp_path / chapter / "shared.py").write_text(f"NAME = {chapter!r}")
+        (tmp_path / chapter / "rivals.py").write_text("from shared import NAME")
+        assert chapter == sys.modules[import_chapter(tmp_path / chapter) + "rivals"].NAME

@@ -1,16 +1,21 @@
 """A reader for each data set in the registry."""
 
 import csv
+import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pooch
 
-from recbook.data.download import fetch
+from recbook.atomic import write_atomically
+from recbook.data.download import cache_folder, fetch
 from recbook.data.interactions import Interactions
+from recbook.data.tag_genres import genres_by_vote
 
 Files = dict[str, Path]
 COLUMNS = ["user", "item", "rating", "time"]
@@ -28,6 +33,7 @@ class Dataset:
     interactions: Interactions
     items: pd.DataFrame | None = None  # indexed by item id: `title`, `genres` (a list)
     candidates: np.ndarray | None = None  # a published test: per user, the answer then negatives
+    baskets: Interactions | None = None  # the same purchases, with each order as a user
 
 
 @cache
@@ -133,6 +139,75 @@ def _amazon_instruments(name: str, files: Files) -> Dataset:
     return Dataset(name, Interactions.from_frame(rows.set_axis([*COLUMNS, "text"], axis=1)))
 
 
+def _amazon_toys(name: str, files: Files) -> Dataset:
+    ratings = pd.read_csv(files["rating.txt"], names=COLUMNS, dtype={"item": str})
+    lines = pd.Series(files["sentiment.txt"].read_text("utf-8").splitlines())
+    phrases = lines.str.split(",", n=2, expand=True).set_axis(["user", "item", "text"], axis=1)
+    # "paint:great:1" becomes "great paint".
+    phrases["text"] = phrases["text"].str.replace(
+        r"([^,:]*):([^,:]*):-?\d,?", r"\2 \1. ", regex=True
+    )
+    return Dataset(name, Interactions.from_frame(ratings.merge(phrases, how="left")))
+
+
+def _ml_plots(name: str, files: Files) -> Dataset:
+    """MovieLens 1M's ratings of 4 and above, for the films that have a plot."""
+    whole, lines = load("ml-1m"), files["ml_plot.dat"].read_text("utf-8").split("\n")
+    pairs = (line.split("::", 1) for line in lines if line)
+    plots = {int(film): " ".join(words.replace("|", " ").split()) for film, words in pairs}
+    rows = whole.interactions.to_frame()
+    data = Interactions.from_frame(rows[(rows.rating >= 4) & rows["item"].isin(plots)])
+    assert whole.items is not None
+    return Dataset(name, data, whole.items.loc[data.item_ids].assign(text=data.item_ids.map(plots)))
+
+
+def _lastfm_2k(name: str, files: Files) -> Dataset:
+    """A listener's top artists. Play counts are no stars, so every row has the rating 1."""
+
+    def read(part: str, encoding: str = "utf-8") -> pd.DataFrame:
+        options = {"quoting": csv.QUOTE_NONE, "encoding": encoding, "na_filter": False}
+        return pd.read_csv(files[f"{part}.dat"], sep="\t", **options)
+
+    listens = read("user_artists")[["userID", "artistID"]].set_axis(COLUMNS[:2], axis=1)
+    artists, tagged = read("artists"), read("user_taggedartists").merge(read("tags", "latin-1"))
+    genre = genres_by_vote(tagged.artistID, tagged.tagValue).to_dict()
+    genres = [[genre[artist]] if artist in genre else [] for artist in artists.id]
+    items = _catalogue(artists.id, artists["name"], genres)
+    return Dataset(name, Interactions.from_frame(listens), items)
+
+
+def _r_table(path: Path) -> pd.DataFrame:
+    """An R data frame. Reading one takes half a minute, so a copy is kept as Parquet."""
+    copy = cache_folder() / f"{path.stem}-{pooch.file_hash(str(path))[:12]}.parquet"
+    with suppress(OSError, ValueError):
+        return pd.read_parquet(copy, page_checksum_verification=True)
+    import rdata
+
+    with warnings.catch_warnings(action="ignore"):  # it leaves R's times as seconds, and says so
+        table = rdata.read_rda(path)[path.stem].rename(columns=str)
+    write_atomically(copy, table.to_parquet(index=False, write_page_checksum=True))
+    return pd.read_parquet(copy)
+
+
+def _online_retail(name: str, files: Files) -> Dataset:
+    """Known customers' purchases of products: no returns, postage or fees.
+
+    A customer's row for a product has the time of the first purchase.
+    """
+    lines = _r_table(files["onlineretail.rda"])
+    lines = lines[(lines.Quantity > 0) & lines.CustomerID.notna()]
+    lines = lines[lines.StockCode.str.match(r"\d{5}")].sort_values("InvoiceDate", kind="stable")
+    rows = pd.DataFrame({"item": lines.StockCode.astype("str"), "time": lines.InvoiceDate})
+    customers, invoices = (
+        Interactions.from_frame(rows.assign(user=who.astype(int)).drop_duplicates(COLUMNS[:2]))
+        for who in (lines.CustomerID, lines.InvoiceNo)
+    )
+    titles = (
+        lines.Description.astype("str").str.strip().str.capitalize().groupby(rows["item"]).last()
+    )
+    return Dataset(name, customers, titles.to_frame("title"), baskets=invoices)
+
+
 READERS: dict[str, Callable[[str, Files], Dataset]] = {
     "ml-100k": _ml_100k,
     "ml-1m": _ml_1m,
@@ -143,4 +218,8 @@ READERS: dict[str, Callable[[str, Files], Dataset]] = {
     "anime-sample": _anime_sample,
     "foursquare-nyc": _foursquare_nyc,
     "amazon-instruments": _amazon_instruments,
+    "amazon-toys": _amazon_toys,
+    "ml-plots": _ml_plots,
+    "lastfm-2k": _lastfm_2k,
+    "online-retail": _online_retail,
 }

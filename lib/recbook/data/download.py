@@ -7,6 +7,7 @@ import tempfile
 import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path
+from urllib.parse import urljoin
 
 import pooch
 import requests
@@ -119,10 +120,14 @@ def _download(source: Source, folder: Path, seconds: tuple[float, float]) -> Non
             pooch.retrieve(source.address + file, sha256, file, folder, downloader=http)
         return
     downloader = _pip_download if source.address.startswith("pip:") else http
-    archive = pooch.retrieve(source.address, source.sha256, "archive", folder, None, downloader)
-    with zipfile.ZipFile(archive) as members:
-        for file in source.files:
-            (folder / file).write_bytes(members.read(source.prefix + file))
+    further = {urljoin(source.address, name): sha256 for name, sha256 in source.beside.items()}
+    for address, sha256 in ({source.address: source.sha256} | further).items():
+        with zipfile.ZipFile(
+            pooch.retrieve(address, sha256, sha256, folder, None, downloader)
+        ) as z:
+            for file in source.files:
+                if source.prefix + file in z.namelist():
+                    (folder / file).write_bytes(z.read(source.prefix + file))
     if damaged := _damaged(folder, source.files):
         raise ValueError(f"Wrong hash: {damaged}")
 

@@ -1,7 +1,7 @@
 """Where each data set comes from, and on what terms. The facts are in `registry.toml`."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from recbook.errors import RecbookError
@@ -13,6 +13,7 @@ class Source:
     files: dict[str, str]  # name -> sha256
     sha256: str | None = None
     prefix: str = ""
+    beside: dict[str, str] = field(default_factory=dict)  # archive -> sha256
 
 
 @dataclass(frozen=True)

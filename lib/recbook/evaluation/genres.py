@@ -52,12 +52,14 @@ class GenreConsistency(Protocol):
     Intervals resample items, not users.
     """
 
+    fewest_likes: int = 5  # that an item needs to take part
+
     def __post_init__(self) -> None:
         if self.validation:
             raise ValueError("Every item's genre is test data here, so nothing can be tuned on it.")
 
     def measure(self, model: Any, dataset: Dataset, epochs: int | None = None) -> Measurements:
-        data = splits.likes(dataset.interactions)
+        data = splits.likes(dataset.interactions, self.fewest_likes)
         flags = genre_flags(dataset.items).loc[data.item_ids].to_numpy()
         neighbours = nearest(model.fit(data).item_vectors)
         hits = consistency(flags, neighbours)

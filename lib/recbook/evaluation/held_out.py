@@ -55,10 +55,12 @@ class HeldOutVisits(Protocol):
     curves: bool = False  # also record recall after every epoch
     bands: bool = False  # also record the hits by the item's popularity
     leak: bool = False  # the mistake: hand the hidden rows' reviews to the model as item text
+    keep: float = 1.0  # thin the training rows to this share
 
     def split(self, data: Interactions) -> splits.Split:
         train, test = splits.holdout(data, 0.2, 0)
-        return splits.holdout(train, 0.25, 1) if self.validation else (train, test)
+        train, test = splits.holdout(train, 0.25, 1) if self.validation else (train, test)
+        return train[splits.random_keys(train, 2) < self.keep], test
 
     def measure(self, model: Any, dataset: Dataset, epochs: int | None = None) -> Measurements:
         train, test = self.split(dataset.interactions)
@@ -95,23 +97,31 @@ def _by_popularity(
 
 @dataclass(frozen=True, kw_only=True)
 class NewItemVisits(Protocol):
-    """One item in five has no training row. Half of the users supply its text; the other half
-    are tested on it, among the new items that have text."""
+    """One item in five has no training row, and is ranked among the new items that have text.
 
-    def split(self, data: Interactions) -> tuple[Interactions, pd.DataFrame, Interactions]:
-        """The training rows, the new items' texts, and the test rows."""
+    If the text is reviews, half of the users supply it and the other half are tested on it.
+    """
+
+    def split(
+        self, data: Interactions, items: pd.DataFrame | None = None
+    ) -> tuple[Interactions, pd.DataFrame, Interactions]:
+        """The training rows, the texts beyond their own reviews, and the test rows."""
         rng = np.random.default_rng(0)
-        fifth = rng.permutation(data.n_items)[data.items] % splits.FOLDS
+        fifths = rng.permutation(data.n_items) % splits.FOLDS
         writes = rng.permutation(data.n_users)[data.users] % 2 == 0
+        fifth = fifths[data.items]
         train, new = data[fifth > self.validation], fifth == self.validation
-        texts = item_texts(data[new & writes])
+        if data.texts is None and items is not None:
+            texts = items.loc[data.item_ids[fifths >= self.validation]]
+        else:
+            texts, new = item_texts(data[new & writes]), new & ~writes
         described = data.item_ids.isin(texts.index)[data.items]
-        return train, texts, data[new & ~writes & described & (train.user_counts[data.users] > 0)]
+        return train, texts, data[new & described & (train.user_counts[data.users] > 0)]
 
     def measure(self, model: Any, dataset: Dataset, epochs: int | None = None) -> Measurements:
-        train, texts, test = self.split(dataset.interactions)
+        train, texts, test = self.split(dataset.interactions, dataset.items)
         model.fit(train, texts)
-        new = train.item_ids.isin(texts.index)
+        new = train.item_ids.isin(texts.index) & (train.item_counts == 0)
         ranks = metrics.full_ranks(partial(_scores_among, new, model), train, test)
         return metrics.ranking_metrics(test, ranks, CUTOFF)
 

@@ -1,6 +1,6 @@
 """Choosing settings on validation data."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import fields, replace
 from itertools import product
@@ -23,12 +23,14 @@ def search(
     validate: Callable[[Sequence[Settings]], Sequence[float]],
     metric: str,
     widen: int = 0,
+    most: Mapping[str, float] | None = None,
 ) -> Settings:
     """The candidate with the best validation score; the first of equals.
 
     `validate` scores several in one call, so that it can spread the work or read records. One
     that failed scores NaN. While the best lies at an edge of the grid, the search steps past
     that edge, up to `widen` times. Edges that remain are noted in the result's `at_edges`.
+    `most` gives the largest values that the data allow; there is nothing past those.
     """
     tried: list[Settings] = []
     scores, waiting = np.empty(0), list(candidates)
@@ -37,20 +39,22 @@ def search(
         if np.isnan(scores).all():
             raise ValueError("No candidate could be scored.")
         best = tried[(np.nanargmin if metric in ERRORS else np.nanargmax)(scores)]
-        further = _past_the_edges(best, tried)
+        further = _past_the_edges(best, tried, most or {})
         if not (waiting := list(further.values())):
             break
     return replace(best, at_edges=tuple((name, getattr(best, name)) for name in further))
 
 
-def _past_the_edges(best: Settings, tried: Sequence[Settings]) -> dict[str, Settings]:
+def _past_the_edges(
+    best: Settings, tried: Sequence[Settings], most: Mapping[str, float]
+) -> dict[str, Settings]:
     """For each number that the grid varies and `best` has at an end, `best` one step further."""
     found, rivals = {}, [model for model in tried if type(model) is type(best)]
     for name, value in best.settings().items():
         numbers = sorted({v for model in rivals if _is_number(v := getattr(model, name))})
         if len(numbers) > 1 and value in (numbers[0], numbers[-1]):
             inner = numbers[1] if value == numbers[0] else numbers[-2]
-            if further := _step(best, name, value, inner):
+            if further := _step(best, name, inner, most.get(name, np.inf)):
                 found[name] = further
     return found
 
@@ -59,12 +63,13 @@ def _is_number(value: object) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool)
 
 
-def _step(model: Settings, name: str, edge: float, inner: float) -> Settings | None:
+def _step(model: Settings, name: str, inner: float, most: float) -> Settings | None:
     """The grid's last ratio again, or less if the model refuses that. Nothing lies beyond zero."""
+    edge = getattr(model, name)
     whole = next(f.type for f in fields(model) if f.name == name) in (int, int | None)
     ratio = edge / inner if edge * inner > 0 else 2
     for share in (1, 1 / 2, 1 / 4, 1 / 8):
-        value = edge * ratio**share
+        value = min(edge * ratio**share, most)
         value = round(value) if whole else float(f"{value:.3g}")
         with suppress(ValueError):
             if value != edge:

@@ -45,9 +45,15 @@ def is_latest(data: Interactions) -> np.ndarray:
     """Whether each row has its user's latest time."""
     if data.times is None:
         return np.ones(len(data), dtype=bool)
-    latest = np.full(data.n_users, data.times.min())
-    np.maximum.at(latest, data.users, data.times)
-    return data.times == latest[data.users]
+    return data.times == _last_times(data)[data.users]
+
+
+def _last_times(data: Interactions) -> np.ndarray:
+    if data.times is None:
+        raise ValueError("This split needs a column 'time'.")
+    last = np.full(data.n_users, data.times.min())
+    np.maximum.at(last, data.users, data.times)
+    return last
 
 
 def leave_first_out(data: Interactions, *keys: np.ndarray) -> Split:
@@ -63,6 +69,16 @@ def holdout(data: Interactions, fraction: float, seed: int | list[int] = 0) -> S
     # The small offset keeps 0.29 × 100 from rounding down to 28.
     wanted = np.floor(fraction * data.user_counts + 1e-9)
     held = place_within_user(data, random_keys(data, seed)) < wanted[data.users]
+    return data[~held], data[held]
+
+
+def latest_users(data: Interactions, fraction: float) -> Split:
+    """Hold out the latest `fraction` of the users, whole, each by the time of their last row.
+
+    It suits baskets. No training row is later than a held-out user's last, and no moment is cut.
+    """
+    last = _last_times(data)
+    held = last[data.users] > np.quantile(last[data.user_counts > 0], 1 - fraction)
     return data[~held], data[held]
 
 
@@ -95,6 +111,10 @@ def k_core(data: Interactions, per_user: int, per_item: int) -> Interactions:
         data = data[keep]
 
 
-def likes(data: Interactions) -> Interactions:
-    """The ratings of 4 and above, for the items that have at least five of them."""
-    return k_core(data[data.ratings >= LIKED], per_user=1, per_item=5)
+def likes(data: Interactions, fewest: int = 5) -> Interactions:
+    """The ratings of 4 and above, for the items that have the `fewest` allowed or more.
+
+    Where there are no ratings, every row is a like.
+    """
+    liked = data[data.ratings >= LIKED] if np.ptp(data.ratings) else data
+    return k_core(liked, per_user=1, per_item=fewest)

@@ -39,7 +39,7 @@ def audit(folders: list[Path], minutes: float, seed: int, data: Availability) ->
     chapters = {folder: Records(folder.parents[1], folder.name) for folder in folders}
     queue = [(folder, r) for folder, records in chapters.items() for r in records.by_id.values()]
     random.Random(seed).shuffle(queue)
-    classes = {folder: _classes(folder) for folder in folders}
+    classes = {folder: known_classes(folder) for folder in folders}
     done, failures, deadline = Audit(len(queue)), [], monotonic() + 60 * minutes
     for folder, record in tqdm(queue, "audit", leave=False, unit="run", disable=None):
         if (left := deadline - monotonic()) <= 0:
@@ -63,7 +63,7 @@ def audit(folders: list[Path], minutes: float, seed: int, data: Availability) ->
     return done
 
 
-def _classes(folder: Path) -> dict[str, type]:
+def known_classes(folder: Path) -> dict[str, type]:
     """The models and protocols of the library and of this chapter, by name."""
     for package in (recbook.models, recbook.evaluation):
         for module in iter_modules(package.__path__, f"{package.__name__}."):

@@ -93,9 +93,11 @@ class Lab:
         candidates: Sequence[Model],
         metric: str,
         seeds: int = 5,
+        most: Mapping[str, float] | None = None,
     ) -> list[Model]:
         """The best candidate on validation data, for each seed.
 
+        `most` gives any setting's largest value that the data allow, past which no grid grows.
         Seeds choose separately because one fold's training rows are the other folds' test rows.
         """
         require_choice("metric", metric, "mae", "ndcg")
@@ -111,7 +113,7 @@ class Lab:
             return [found[run.identity][metric].value for run in runs]
 
         chosen = [
-            search(candidates, partial(validate, s), metric, self.widen) for s in range(seeds)
+            search(candidates, partial(validate, s), metric, self.widen, most) for s in range(seeds)
         ]
         self._save_log()
         return chosen

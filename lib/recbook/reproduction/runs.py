@@ -126,7 +126,11 @@ class Run:
 
 
 def _contents_hash(dataset: Dataset) -> str:
-    extras = dataset.candidates, dataset.interactions.dislike_below
+    extras = (
+        dataset.candidates,
+        dataset.interactions.dislike_below,
+        dataset.baskets and dataset.baskets.to_frame(),
+    )
     parts = dataset.interactions.to_frame(), dataset.items
     return joblib.hash(parts + extras if any(e is not None for e in extras) else parts)
 
