@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from recbook.data import load
-from recbook.data.datasets import READERS, read_colon_table
 from recbook.data.download import find
+from recbook.data.readers import READERS, read_colon_table
 from recbook.data.registry import REGISTRY
 
 SIZES = {

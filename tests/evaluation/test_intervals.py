@@ -68,6 +68,14 @@ def test_a_mean_over_data_sets_weighs_them_equally():
     assert mean_of([one_seed, two_seeds]).value == 2
 
 
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [(0.0124, "+0.012"), (-0.0004, "−0.0004"), (-0.00001, "0.0000"), (0, "0.000")],
+)
+def test_a_small_value_never_prints_with_the_wrong_sign(value, text):
+    assert f"{Estimate({0: Measurement(value)}):+.3f}" == text
+
+
 def test_an_empty_test_set_is_an_error():
     with pytest.raises(ValueError, match="nothing to test"):
         bootstrap(np.zeros(3), np.zeros(3))

@@ -1,5 +1,6 @@
 """Ids are labels: 51, 51.0 and "51" name the same thing, in a DataFrame as in a file."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 
@@ -13,7 +14,7 @@ def label(value: object) -> str:
     """An id as text. Spreadsheets store 7 as 7.0, and Unicode has two ways to store an "é"."""
     if isinstance(value, float | np.floating) and value.is_integer():
         value = int(value)
-    return unicodedata.normalize("NFC", str(value).strip())
+    return re.sub(r"^(-?\d+)\.0$", r"\1", unicodedata.normalize("NFC", str(value).strip()))
 
 
 def labels(ids: pd.Index) -> pd.Index:

@@ -1,5 +1,6 @@
 """95 % intervals that cover both the test users, by the bootstrap, and the seeds."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
@@ -132,17 +133,22 @@ class Estimate:
         return Estimate(paired, self.metric, self.dataset, self.held_back | other.held_back, sides)
 
     def __format__(self, spec: str) -> str:
+        """A value that would print as zero gets another decimal, and no sign if it still does."""
         spec = spec or ".3f"
-        margin = (
-            f"\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}{self.margin:{spec.lstrip('+')}}"
-            if self.margin
-            else ""
-        )
-        unsigned_zero = spec.replace(".", "z.")
-        return f"{self.value:{unsigned_zero}}{margin}".replace("-", "−")
+        if self.value and not _shows(self.value, spec):
+            spec = re.sub(r"(?<=\.)\d", lambda digits: str(int(digits[0]) + 1), spec)
+        unsigned = spec.lstrip("+")
+        text = format(self.value, spec) if _shows(self.value, spec) else format(0.0, unsigned)
+        if self.margin:
+            text += f"\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}{self.margin:{unsigned}}"
+        return text.replace("-", "−")
 
     def __repr__(self) -> str:
         return format(self)
+
+
+def _shows(value: float, spec: str) -> bool:
+    return bool(re.search("[1-9]", format(value, spec)))
 
 
 def mean_of(estimates: Iterable[Estimate]) -> Estimate:
