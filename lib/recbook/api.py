@@ -11,12 +11,12 @@ from recbook.errors import RecbookError
 from recbook.models import Model
 from recbook.own_data import comparison
 from recbook.own_data.presets import named_model
-from recbook.own_data.reading.read import OwnData, Source, read
+from recbook.own_data.reading.read import FileOrFrame, OwnData, read
 from recbook.progress import epoch_bar
 
 
 def recommend(
-    data: Source,
+    data: FileOrFrame,
     model: str,
     *,
     user: Hashable | None = None,
@@ -35,7 +35,7 @@ def recommend(
 
 
 def similar(
-    data: Source,
+    data: FileOrFrame,
     model: str,
     *,
     item: Hashable | None = None,
@@ -54,13 +54,13 @@ def similar(
 
 
 def compare(
-    data: Source, *, models: Sequence[str] | None = None, seed: int = 0, **options: Any
+    data: FileOrFrame, *, models: Sequence[str] | None = None, seed: int = 0, **options: Any
 ) -> comparison.Comparison:
     """Test every model that the data allow. See the result's `to_frame` and `conclusion`."""
     return comparison.compare(read_aloud(data, **options), models, seed)
 
 
-def read_aloud(data: Source, **options: Any) -> OwnData:
+def read_aloud(data: FileOrFrame, **options: Any) -> OwnData:
     own = read(data, **options)
     print(*own.notices, sep="\n", file=sys.stderr)
     return own

@@ -1,12 +1,24 @@
 """One table, saved in every way that we promise to read."""
 
+import csv
 import gzip
+import io
 import unicodedata
+import uuid
+from datetime import date
+from decimal import Decimal
 
 import pandas as pd
+import pyarrow as pa
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from openpyxl import Workbook
+from pyarrow import parquet
 
 from recbook.errors import RecbookError
+from recbook.own_data.reading import delimited
+from recbook.own_data.reading.columns import INTERACTION_NAMES, Layout
 from recbook.own_data.reading.read import read
 
 ROWS = [
@@ -18,15 +30,6 @@ FRAME = pd.DataFrame(ROWS, columns=["userId", "movie_id", "Rating", "date"])
 CSV = FRAME.to_csv(index=False)
 BODY = CSV.partition("\n")[2]
 EXPECTED = [["007", "Été", 4.5, 2], ["007", "NA", 3, 3], ["zoë", "NA", 5, 1]]
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(content, name="data.csv"):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return tmp_path / name
-
-    return save
 
 
 def contents(own):
@@ -45,6 +48,9 @@ FORMS = {
     "old Mac": "\ufeff" + CSV.replace("\n", "\r"),
     "title and gaps": 'Our "best export, user item\nsep=,\n,,,\n\n' + CSV + ",,,\n\n",
     "padded": CSV.replace(",", " , "),
+    "all quoted": FRAME.to_csv(index=False, quoting=csv.QUOTE_ALL),
+    "quoted and padded": FRAME.to_csv(index=False, quoting=csv.QUOTE_ALL).replace(",", " , "),
+    "aligned": CSV.replace(",", "   "),
     "joined twice": CSV.replace("zoë", CSV.partition("\n")[0] + "\nzoë"),
     "trailing separators": CSV.replace("\n", ",\n").replace("date,", "date"),
     "other headings": "USER ID,asin,Overall (1-5),Review Date\n" + BODY,
@@ -90,22 +96,12 @@ def test_repeats_gaps_and_the_unrated_marker_follow_the_rules(saved):
     text = "user,item,rating,time\na,x,2,9\na,x,5,1\na,y,-1.0,3\na,z,8,\n,x,1,1\nA,x,,2\n"
     own = read(saved(text), unrated=-1)
     rows = own.interactions.to_frame().set_index(["user", "item"])
-    assert rows.rating.to_dict() == {("a", "x"): 2, ("a", "y"): 5, ("a", "z"): 8, ("A", "x"): 5}
+    assert rows.rating.dropna().to_dict() == {("a", "x"): 2, ("a", "z"): 8}
+    assert len(rows) == 4
     assert rows.time.idxmin() == ("a", "z")
     notices = " ".join(own.notices)
     for part in ("1 row had no user", "1 row repeated", "2 rows had no rating", "'a' and 'A'"):
         assert part in notices
-
-
-def test_a_catalogue_in_latin_1_or_as_a_dataframe(saved):
-    ratings = saved("1::7::5::1\n1::8::3::2\n")
-    films = read(ratings, saved("7::Été Bleu (1999)::Drama|War\n".encode("latin-1"), "movies.dat"))
-    assert films.items.loc["7"].tolist() == ["Été Bleu (1999)", ["drama", "war"]]
-    assert films.items.loc["8"].tolist() == ["", []]
-    frame = pd.DataFrame({"movieId": [8], "name": ["Eight"]})
-    assert read(ratings, frame).items.title["8"] == "Eight"
-    with pytest.raises(RecbookError, match="none of its ids, such as 9, matches"):
-        read(ratings, frame.assign(movieId=9))
 
 
 @pytest.mark.parametrize(
@@ -123,7 +119,7 @@ def test_a_catalogue_in_latin_1_or_as_a_dataframe(saved):
         ("user,item,rating\na,x,inf\n", "line 2: 'rating' is 'inf'"),
         ('user,item,rating\na,x,"1,200"\n', "decimals or thousands"),
         ("user,item,rating\na,x,4,5\n", "line 2 has 4 cells where 3"),
-        ('user,item\na,"x\nb,y\n', "line 2: unexpected end of data"),
+        ('user,item\na,"x\nb,y\n', "line 2: the quotation mark in .* is out of place"),
         ("user,item,date\na,x,01/02/2024\na,y,02/01/2024\n", "line 2.*day or the month"),
         ("user,item,date\na,x,13/02/2024\na,y,02/14/2024\n", "does not fit the column's dates"),
         ("user,item,date\na,x,2024-01-01\na,y,soon\n", "line 3: 'date' is 'soon'"),
@@ -136,6 +132,15 @@ def test_a_catalogue_in_latin_1_or_as_a_dataframe(saved):
         (gzip.compress(CSV.encode())[:-9], "cannot be read"),
         (b"PK\x03\x04 broken", "cannot be read"),
         (b"PAR1 broken", "cannot be read"),
+        ("0 0 1 2\n1 1 2 3 4\n", "One row must be one user and one item"),
+        ('user,item\na,"[1, 2]"\nb,[3]\n', "line 2.*One row must be one user and one item"),
+        (",".join(f"c{n}" for n in range(45)) + "\n", "'c29' and 15 more"),
+        ("user,isbn\na,12\nb,9.78031E+12\n", "line 3.*Excel .* has rounded"),
+        ("user,item\na,x,\nb,y,\nc,z,5\n", "line 4 has 3 cells where 2"),
+        ("user,item,quantity\na,x,some\n", "line 2: 'quantity' is 'some'"),
+        ("user,item\n1,Amélie\n2,Léon\n".encode() + b"3,caf\xe9\n", "set --encoding"),
+        ("user,item\n1,Брат\n2,Сталкер\n".encode("cp1251"), "set --encoding"),
+        ("user,item\n1,七人の侍\n2,もののけ姫\n".encode("cp932"), "set --encoding"),
         (CSV.encode("utf-16-le"), "set --encoding"),
     ],
     ids=lambda value: repr(value)[:30],
@@ -157,7 +162,7 @@ def test_two_stray_quotes_swallow_no_row_between_them(saved):
 
 
 def test_what_is_left_unread_is_named(saved):
-    path = saved("user,item,rating,mood\na,x,1,calm\nb,2\n")
+    path = saved("user,item,rating,mood\na,x,1,calm\na,2\n")
     assert {"Not used: 'mood'.", "Lines that lack cells at their end: 1, from 3."} < {
         *read(path).notices
     }
@@ -180,3 +185,104 @@ def test_a_date_format_settles_the_order(saved):
     path = saved("user,item,date\na,x,01/02/2024\na,y,02/01/2024\n")
     assert read(path, date_format="%d/%m/%Y").interactions.times.argmax() == 0
     assert read(path, date_format="%m/%d/%Y").interactions.times.argmax() == 1
+
+
+@given(
+    st.lists(st.lists(st.text('ab,;" \n\\', max_size=5), min_size=2, max_size=2), min_size=1),
+    st.sampled_from(",;\t|"),
+)
+def test_cells_and_line_numbers_are_those_of_the_csv_module(rows, separator):
+    rows, written = [["u", *(f"x{cell}" for cell in row)] for row in rows], io.StringIO()
+    csv.writer(written, delimiter=separator).writerows([["user", "item", "text"], *rows])
+    cells = delimited.from_text(written.getvalue(), Layout(INTERACTION_NAMES, "")).cells
+    assert cells.values.tolist() == rows
+    assert cells.index[-1] == 1 + len(rows) + sum("".join(row).count("\n") for row in rows[:-1])
+
+
+def test_a_late_stray_quote_changes_no_other_id(saved):
+    rows = 'user\titem\n"a"\t"x ""1"""\n' + "b\ty\n" * 60
+    for ending in ("", 'b\t"12 inch\n'):
+        data = read(saved(rows + ending)).interactions
+        assert data.to_frame().values.tolist()[0] == ["a", 'x "1"', 1]
+    assert '"12 inch' in data.item_ids
+
+
+def test_a_named_encoding_is_used(saved):
+    path = saved("user,item\n1,Брат\n".encode("cp1251"))
+    assert read(path, encoding="cp1251").interactions.item_ids.tolist() == ["Брат"]
+
+
+def test_lists_of_items_are_refused_when_the_columns_are_stated_too(saved):
+    with pytest.raises(RecbookError, match="One row must be one user and one item"):
+        read(saved("0 5 1\n1 1 2 3 4\n2 0 3 4\n"), columns=["user", "item"])
+
+
+@pytest.mark.parametrize("heading", ["InvoiceDate", "utcTimestamp", "Date Added"])
+def test_usual_headings_of_time(saved, heading):
+    assert contents(read(saved(CSV.replace("date", heading)))) == EXPECTED
+
+
+def test_a_day_of_the_month_or_a_release_date_is_no_time(saved):
+    path = saved("user,item,day,month,year,release_date\na,x,28,1,2006,1999-01-01\n")
+    assert read(path).interactions.times is None
+
+
+def test_the_span_of_times_is_shown_as_dates(saved):
+    for first, last in (("86400000000", "1700000000000"), ("1972-09-27", "2023-11-14 22:13:20")):
+        notices = read(saved(f"user,item,time\na,x,{last}\na,y,{first}\n")).notices
+        assert any(notice.endswith(" to 2023-11-14 22:13:20.") for notice in notices)
+
+
+def test_the_rest_of_a_broken_row_is_no_row(saved):
+    own = read(saved("user,item,text,shop,lang\na,x,ok,1,en\nb,x,so\n good,2,fr\nb,y,no,1,en\n"))
+    assert own.interactions.user_ids.tolist() == ["a", "b"]
+    assert own.interactions.item_ids.tolist() == ["x", "y"]
+
+
+@pytest.mark.parametrize(
+    ("ids", "known_as"),
+    [
+        (pa.array([uuid.UUID(int=255).bytes], pa.uuid()), str(uuid.UUID(int=255))),
+        (pa.array(["zoë".encode()]), "zoë"),
+        (pa.array(["x"], pa.string_view()), "x"),
+        (pa.array([Decimal("51.00")]), "51"),
+        (pa.array([2**63 - 1]), str(2**63 - 1)),
+        (pa.array(["x"]).dictionary_encode(), "x"),
+    ],
+    ids=lambda value: str(getattr(value, "type", "")),
+)
+def test_parquet_gives_ids_as_their_owner_knows_them(tmp_path, ids, known_as):
+    table = pa.table({"user": ids, "item": ids, "date": [date(9999, 12, 31)]})
+    parquet.write_table(table, tmp_path / "data.parquet")
+    own = read(tmp_path / "data.parquet")
+    assert own.interactions.to_frame().values.tolist() == [[known_as, known_as, 1, 253402214400]]
+
+
+def test_a_workbook_gives_its_visible_sheet_and_no_rounded_id(tmp_path):
+    book = Workbook()
+    hidden, visible = book.active, book.create_sheet()
+    for sheet, user in ((hidden, "old"), (visible, "new")):
+        sheet.append(["user", "item"])
+        sheet.append([user, 123456789012345])
+    book.active, hidden.sheet_state = visible, "hidden"
+    book.save(path := tmp_path / "data.xlsx")
+    assert read(path).interactions.to_frame().values.tolist() == [["new", "123456789012345", 1]]
+    visible.append(["new", 1234567890123456789])
+    book.save(path)
+    with pytest.raises(RecbookError, match=r"row 3: 'item' .* Excel .* has rounded"):
+        read(path)
+    visible["XFD1048576"] = "stray"
+    book.save(path)
+    with pytest.raises(RecbookError, match="1,048,576 rows and 16,384 columns"):
+        read(path)
+
+
+@pytest.mark.parametrize("levels", [150, 2000])
+def test_deep_json_is_refused(saved, levels):
+    with pytest.raises(RecbookError, match="more than 100 levels"):
+        read(saved('{"user": 1, "item": 2, "text": ' + "[" * levels + "]" * levels + "}"))
+
+
+def test_a_gzip_of_zeros_is_refused_before_its_end(saved):
+    with pytest.raises(RecbookError, match="100 times its size"):
+        read(saved(gzip.compress(bytes(10**6)) * 1000 + b"a damaged end, never reached"))

@@ -1,6 +1,9 @@
 """Writing a command's result: whole or not at all, and never as a spreadsheet formula."""
 
 import csv
+import os
+import sys
+import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -15,13 +18,29 @@ FORMULA, NEGATIVE_NUMBER = r"[=+\-@＝＋－＠]", r"-\d+(\.\d+)?"
 
 def check_target(target: Path, suffixes: tuple[str, ...], inputs: Iterable[str | None]) -> None:
     """Refuse a target that cannot work, before any time is spent on training."""
+    for source in (Path(name).expanduser() for name in inputs if name):
+        if target.is_file() and source.exists() and target.samefile(source):
+            raise RecbookError(f"{target} is an input. Choose another name for the output.")
+    if target.is_dir():
+        raise RecbookError(f"Cannot write {target}: it is a folder.")
+    if is_stream(target):
+        return
     if target.suffix.lower() not in suffixes:
         raise RecbookError(f"{target.name} must end in one of: {' '.join(suffixes).strip()}.")
-    if target.is_dir() or not target.resolve().parent.is_dir():
-        raise RecbookError(f"Cannot write {target}: it is a folder, or its folder does not exist.")
-    for source in filter(None, inputs):
-        if target.exists() and Path(source).exists() and target.samefile(source):
-            raise RecbookError(f"{target} is an input. Choose another name for the output.")
+    if target.exists() and not os.access(target, os.W_OK):
+        raise RecbookError(f"Cannot write {target}: it is read-only.")
+    try:
+        tempfile.TemporaryFile(dir=target.resolve().parent).close()
+    except OSError as error:
+        raise RecbookError(f"Cannot write {target}: {error.strerror}.") from error
+
+
+def is_stream(target: Path) -> bool:
+    """A pipe, a device, or a file that the shell has opened, as `/dev/stdout` may be."""
+    if not target.exists():
+        return False
+    opened = any(os.path.samestat(target.stat(), os.fstat(number)) for number in (1, 2))
+    return opened or not target.is_file() or target.parent.resolve().match("/proc/*/fd")
 
 
 def table_bytes(table: pd.DataFrame, suffix: str) -> bytes:
@@ -30,8 +49,8 @@ def table_bytes(table: pd.DataFrame, suffix: str) -> bytes:
     if suffix in (".json", ".jsonl"):
         return table.to_json(orient="records", lines=suffix == ".jsonl", force_ascii=False).encode()
     table, quoting = table.copy(), csv.QUOTE_MINIMAL
-    for name in table.columns[:2]:
-        ids = table[name].astype("str")
+    for name in table.columns.difference(["rank", "score"]):
+        ids = table[name].astype("str").fillna("")
         risky = ids.str.match(FORMULA) & ~ids.str.fullmatch(NEGATIVE_NUMBER)
         # Some spreadsheets also start a new cell at one of these, even inside quotation marks.
         ids = ids.str.replace(rf"([;\t\r\n][\s\"]*)({FORMULA})", r"\1'\2", regex=True)
@@ -42,8 +61,16 @@ def table_bytes(table: pd.DataFrame, suffix: str) -> bytes:
     return text.encode()
 
 
-def write_whole(target: Path, content: bytes) -> None:
-    if target.exists() and not target.is_file():  # a pipe or a device
-        target.write_bytes(content)
-        return
-    write_atomically(target, content)
+def write_whole(target: Path | None, content: bytes) -> None:
+    """Replace the file `target`, or add to a stream; with no target, to standard output."""
+    if target is None:
+        sys.stdout.flush()
+        # A full disk takes part of a write without an error, and refuses only the next.
+        stream, rest = getattr(sys.stdout.buffer, "raw", sys.stdout.buffer), memoryview(content)
+        while rest:
+            rest = rest[stream.write(rest) or 0 :]
+    elif is_stream(target):
+        with target.open("ab") as stream:
+            stream.write(content)
+    else:
+        write_atomically(target, content)

@@ -7,28 +7,49 @@ from dataclasses import dataclass, replace
 from recbook.errors import RecbookError
 
 Columns = Mapping[str, str] | Sequence[str] | None
+ONE_PAIR_A_ROW = "One row must be one user and one item."
 
 
-def _ids(things: str) -> str:
-    return " ".join(f"{thing}id" for thing in things.split())
+def _each(starts: str, ends: str) -> str:
+    return " ".join(start + end for start in starts.split() for end in ends.split())
 
 
 USERS = "user reviewer customer member visitor reader listener account client person"
-ITEMS = "item movie film product venue business place poi anime book song track game article"
+ITEMS = "item movie film product venue business place poi anime book song track game article joke"
+EVENTS = "invoice order purchase transaction sale event rating review visit checkin play utc unix"
 # For each role, groups of usual names. An earlier group wins; two of one group are ambiguous.
-ITEM = ["parentasin", _ids(ITEMS) + " animeids asin isbn sku iid", ITEMS + " artistid"]
+ITEM = [
+    "parentasin",
+    _each(ITEMS, "id") + " animeids asin isbn sku iid",
+    ITEMS + " artistid",
+    "stockcode productcode itemcode lineitemsku",
+]
 INTERACTION_NAMES = {
-    "user": [_ids(USERS) + " uid", USERS, "username"],
+    "user": [_each(USERS, "id") + " uid", USERS, "username"],
     "item": [*ITEM, "title artist itemname productname"],
     "rating": ["rating overall stars starrating bookrating userrating myrating", "score feedback"],
+    # No bare "day", which is as often the day of the month; no "release date", the item's own.
     "time": [
         "timestamp unixreviewtime unixtime",
         "datetime createdat eventtime",
-        "date reviewdate orderdate day",
+        "date reviewdate orderdate",
         "time reviewtime",
+        _each(EVENTS, "timestamp datetime") + " timestamputc",
+        _each(EVENTS, "date") + " " + _each("rated watched played purchased ordered", "at"),
+        _each(EVENTS, "time") + " " + _each("date", "added rated created"),
+        _each("date", "read watched"),
     ],
     "text": ["reviewtext reviewbody", "review text tip comment"],
-}
+    "order": [
+        "orderid", "invoiceno", "invoiceid", "invoice", "basketid", "basket", "ordernumber",
+        "orderno", "order", "transactionid", "visitid", "visit", "sessionid",
+    ],
+    "count": ["quantity", "qty", "lineitemquantity", "playcount", "plays", "count"],
+    "title": [
+        "movietitle", "booktitle", "productname", "itemname", "lineitemname", "producttitle",
+        "title", "name", "description",
+    ],
+}  # fmt: skip
 CATALOGUE_NAMES = {
     "item": [*ITEM, "id"],
     "title": ["title movietitle booktitle", "name itemname productname"],
@@ -70,7 +91,7 @@ class Layout:
     def as_movielens(self, width: int) -> "Layout":
         """MovieLens's `::` files have no header; their columns are in the usual order."""
         roles = ["-" if self._named.get(role) == "" else role for role in self.usual]
-        return replace(self, stated=roles[:width])
+        return replace(self, stated=roles[: min(width, 5)])
 
     def is_header(self, row: Sequence[str]) -> bool:
         matches = self._matches(row)
@@ -97,15 +118,16 @@ class Layout:
         return {role: found[0] for role, found in matches.items()}
 
     def not_found(self, header: Sequence[str]) -> RecbookError:
-        matches, seen = self._matches(header), ", ".join(repr(name[:30]) for name in header[:12])
+        matches, seen = self._matches(header), listed(header)
         for role, name in self._named.items():
             if name and role not in matches:
                 return RecbookError(f"there is no column {name!r} among {seen}.")
         role = next((r for r in self.usual if r not in matches), "item")
         example = ",".join(list(self.usual)[:3])
+        shape = f". {ONE_PAIR_A_ROW}" if "user" in self.usual else ""
         return RecbookError(
             f"there is no {role} column among {seen or 'none'}. Name it with {self.option} "
-            f"{role}=NAME; with no header, list them: {self.option} {example}"
+            f"{role}=NAME; with no header, list them: {self.option} {example}{shape}"
         )
 
     @property
@@ -125,7 +147,13 @@ class Layout:
                 for names in self.usual[role]
             )
             found[role] = next(filter(None, groups), [])
+            taken.update(found[role])
         return {role: found[role] for role in self.usual if found[role]}
+
+
+def listed(headings: Sequence[str], most: int = 30) -> str:
+    more = f" and {len(headings) - most:,} more" * (len(headings) > most)
+    return ", ".join(repr(name[:30]) for name in headings[:most]) + more
 
 
 def _key(heading: str) -> str:

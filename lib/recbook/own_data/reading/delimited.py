@@ -2,13 +2,18 @@
 
 import csv
 import io
-from collections.abc import Iterator
-from itertools import chain, islice
+from dataclasses import replace
+from itertools import chain
+from typing import Any
 
-from recbook.errors import RecbookError
-from recbook.own_data.reading import tables
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
+
+from recbook.own_data.reading import quoting, tables
 from recbook.own_data.reading.columns import Layout
-from recbook.own_data.reading.tables import HEADER_WITHIN, RawTable, Row
+from recbook.own_data.reading.tables import HEADER_WITHIN, Header, RawTable, Row
 
 # Spaces come last: they also occur inside cells, and in a title above the header.
 SEPARATORS = {
@@ -19,13 +24,16 @@ SEPARATORS = {
     ",": "commas",
     " ": "spaces",
 }
-STAND_IN = "\x1f"  # for "::", since the csv module takes a single character
+STAND_IN = "\x1f"  # for "::", since the parsers take a single character
+LONGEST_ROW = 2**24  # bytes
 
 
 def from_text(text: str, layout: Layout) -> RawTable:
-    # Joined files repeat their byte-order mark, and some programs write the header as a comment.
-    text = text.replace("\ufeff", "").removeprefix("# ")
-    heads = {separator: _head(text, separator) for separator in SEPARATORS}
+    text = text.removeprefix("# ")  # some programs write the header as a comment
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    lines = text[:100_000].split("\n")[:HEADER_WITHIN]
+    heads = {separator: _head(lines, separator) for separator in SEPARATORS}
     headed = [s for s, head in heads.items() if any(layout.is_header(row) for _, row in head)]
     if not headed and not layout.positional and len(heads["::"][0][1]) > 2:
         layout = layout.as_movielens(len(heads["::"][0][1]))
@@ -35,18 +43,19 @@ def from_text(text: str, layout: Layout) -> RawTable:
         separator = headed[0]
     else:
         raise layout.not_found(tables.likely_header(heads[s] for s in heads if s != " "))
-    for quoted in (True, False):
-        try:
-            rows, form = _split(text, separator, quoted), f"separated by {SEPARATORS[separator]}"
-            table = tables.from_rows(list(islice(rows, HEADER_WITHIN)), rows, layout, form)
-            break
-        except csv.Error as error:
-            # Outside CSV proper, many programs write a quotation mark as an ordinary character.
-            if separator in ",;":
-                raise RecbookError(f"{error}. Is a quotation mark out of place?") from error
-    if table is None:
-        raise RecbookError("the file has no rows.")
-    return table
+    if not (header := Header.find(heads[separator], layout)):
+        raise layout.not_found(heads[separator][0][1])
+    form, first_line = f"separated by {SEPARATORS[separator]}", header.rows + 1
+    width = tables.usual_width(heads[separator][max(header.rows - 1, 0) :])[0]
+    text = text[sum(len(line) + 1 for line in lines[: header.rows]) :]
+    if separator == "::":
+        text, separator = text.replace("::", STAND_IN), STAND_IN
+    else:
+        text = quoting.regular(text, separator, first_line)
+    body = text.encode() or b"\n"
+    del text
+    cells, short_lines = _parse(body, separator, header, width, first_line)
+    return replace(header.table(cells, form), short_lines=short_lines)
 
 
 def _fit(head: list[Row], wanted: int) -> int:
@@ -55,27 +64,59 @@ def _fit(head: list[Row], wanted: int) -> int:
     return rows if width >= wanted else 0
 
 
-def _split(text: str, separator: str, quoted: bool) -> Iterator[Row]:
-    if separator == "::":
-        text, separator, quoted = text.replace("::", STAND_IN), STAND_IN, False
-    csv.field_size_limit(2**31 - 1)
-    reader = csv.reader(
-        io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline=""), delimiter=separator,
-        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE, skipinitialspace=True, strict=True,
-    )  # fmt: skip
-    line = 1
-    try:
-        for row in reader:
-            if reader.line_num > line and separator in "\t|" and separator in "".join(row):
-                raise csv.Error("a stray quotation mark has swallowed other rows")
-            yield line, row
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise csv.Error(f"line {line}: {error}") from error
-
-
-def _head(text: str, separator: str) -> list[Row]:
+def _head(lines: list[str], separator: str) -> list[Row]:
     """The first rows, each line read alone, so that a stray quotation mark spoils only its own."""
-    lines = text[:100_000].replace(separator, STAND_IN).splitlines()[:HEADER_WITHIN] or [""]
-    rows = (csv.reader([line], delimiter=STAND_IN, skipinitialspace=True) for line in lines)
+    if separator == "::":
+        return list(enumerate((line.split("::") for line in lines), start=1))
+    rows = (csv.reader([line], delimiter=separator, skipinitialspace=True) for line in lines)
     return list(enumerate(chain.from_iterable(rows), start=1))
+
+
+def _parse(
+    body: bytes, separator: str, header: Header, width: int, first_line: int
+) -> tuple[pd.DataFrame, list[int]]:
+    """The wanted cells, and the short lines. Arrow reads all rows that have the usual width."""
+    usual, width = width, max(width, max(header.places.values()) + 1)
+    names, quoted, uneven = list(map(str, range(width))), separator != STAND_IN, {}
+
+    def set_aside(row: arrow_csv.InvalidRow) -> str:
+        uneven[row.number - 1] = row.text
+        return "skip"
+
+    surplus = names[len(header.names) :]  # from separators at the end of each line
+    wanted = {role: names[place] for role, place in header.places.items()}
+    parsed = arrow_csv.read_csv(
+        pa.py_buffer(body),
+        # With threads, Arrow does not know a row's number.
+        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=LONGEST_ROW),
+        arrow_csv.ParseOptions(
+            delimiter=separator, quote_char='"' if quoted else False, newlines_in_values=True,
+            ignore_empty_lines=False, invalid_row_handler=set_aside,
+        ),
+        arrow_csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.large_string()),
+            include_columns=list(dict.fromkeys([*wanted.values(), *surplus])),
+        ),
+    ).to_pandas()  # fmt: skip
+    csv.field_size_limit(LONGEST_ROW)
+    style = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    dialect = csv.reader([], delimiter=separator, quoting=style, skipinitialspace=True).dialect
+    lines = first_line + _line_offsets(body, len(parsed) + len(uneven), dialect)
+    parsed.index = np.delete(lines, list(uneven)) if uneven else lines
+    rows = list(zip(lines[list(uneven)].tolist(), csv.reader(uneven.values(), dialect)))
+    for name in surplus:  # this raises if one of them holds a value
+        filled = parsed[name][parsed[name].str.strip() != ""]
+        header.cells((line, [cell] * width) for line, cell in filled.items())
+    cells = pd.DataFrame({role: parsed[name] for role, name in wanted.items()}, copy=False)
+    if rows:
+        cells = pd.concat([cells, header.cells(rows)]).sort_index()
+    whole = min(usual, len(header.names))
+    return cells, [line for line, row in rows if len(row) < whole and "".join(row).strip()]
+
+
+def _line_offsets(body: bytes, rows: int, dialect: Any) -> pd.Index:
+    """How many lines stand above each row: a quoted cell may take several."""
+    if rows == body.count(b"\n") + (not body.endswith(b"\n")):
+        return pd.RangeIndex(rows)
+    reader = csv.reader(io.TextIOWrapper(io.BytesIO(body), "utf-8", newline=""), dialect)
+    return pd.Index([0, *(reader.line_num for _ in reader)][:-1])

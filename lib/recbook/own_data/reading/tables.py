@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from typing import Self
 
 import pandas as pd
 
 from recbook.errors import RecbookError
-from recbook.own_data.reading.columns import Layout
+from recbook.own_data.reading.columns import ONE_PAIR_A_ROW, Layout
 
 Row = tuple[int, list[str]]
 HEADER_WITHIN = 50  # rows
@@ -23,7 +23,7 @@ class RawTable:
     places: dict[str, int]  # role -> position in the header
     form: str
     unit: str = "line"
-    short_lines: list[int] = field(default_factory=list)
+    short_lines: list[int] = field(default_factory=list)  # those with fewer cells than is usual
 
     @property
     def headings(self) -> dict[str, str]:
@@ -33,6 +33,57 @@ class RawTable:
     def unused(self) -> list[str]:
         used = self.places.values()
         return [name for n, name in enumerate(self.header) if name.strip() and n not in used]
+
+    def bad_value(self, role: str, line: int, problem: str) -> RecbookError:
+        value = str(self.cells[role][line])[:60]
+        return RecbookError(
+            f"{self.unit} {line}: {self.headings[role]!r} is {value!r}, which {problem}."
+        )
+
+    def refuse(self, role: str, bad: pd.Series, problem: str) -> None:
+        if bad.any():
+            raise self.bad_value(role, bad.idxmax(), problem)
+
+
+@dataclass(frozen=True)
+class Header:
+    names: list[str]
+    places: dict[str, int]
+    rows: int  # how many stand above the data
+
+    @classmethod
+    def find(cls, head: list[Row], layout: Layout) -> Self | None:
+        # Even where the columns are stated by position, a row of usual headings is no data.
+        rows = next((n + 1 for n, (_, row) in enumerate(head) if layout.is_header(row)), 0)
+        names = head[rows - 1][1] if rows else []
+        if layout.positional:
+            if len({len(row) for _, row in head[rows:] if len(row) >= layout.width}) > 2:
+                raise RecbookError(f"its rows differ in length. {ONE_PAIR_A_ROW}")
+            names = [f"column {n + 1}" for n in range(max(layout.width, usual_width(head)[0]))]
+        places = layout.find(names) if head else None
+        return cls(names, places, rows) if places else None
+
+    def cells(self, rows: Iterable[Row]) -> pd.DataFrame:
+        """The wanted cells of rows that may have any length."""
+        width, kept = len(self.names), {}
+        for line, row in rows:
+            if "".join(row[width:]).strip():
+                raise RecbookError(
+                    f"line {line} has {len(row)} cells where {width} are expected. "
+                    f"A cell that holds the separator must be in quotation marks. {ONE_PAIR_A_ROW}"
+                )
+            kept[line] = [row[place] if place < len(row) else "" for place in self.places.values()]
+        return pd.DataFrame(list(kept.values()), pd.Index(kept, int), list(self.places), "str")
+
+    def table(self, cells: pd.DataFrame, form: str, unit: str = "line") -> RawTable:
+        """Without the blank rows, and the header that joined files repeat."""
+        blank, repeat = True, True
+        for role, place in self.places.items():
+            blank &= cells[role].str.strip() == ""
+            repeat &= cells[role] == self.names[place]
+        dropped = pd.Series(blank | repeat)
+        cells = cells[~dropped] if dropped.any() else cells
+        return RawTable(cells, self.names, self.places, form, unit)
 
 
 def from_frame(frame: pd.DataFrame, layout: Layout, form: str = "DataFrame") -> RawTable:
@@ -53,31 +104,3 @@ def usual_width(head: list[Row]) -> tuple[int, int]:
 
 def likely_header(heads: Iterable[list[Row]]) -> list[str]:
     return max((row for head in heads for _, row in head[:10]), key=len, default=[])
-
-
-def from_rows(head: list[Row], rest: Iterable[Row], layout: Layout, form: str) -> RawTable | None:
-    """The wanted columns below the header; None if `head` holds no header."""
-    # Even where the columns are stated by position, a row of usual headings is no data.
-    below = next((n + 1 for n, (_, row) in enumerate(head) if layout.is_header(row)), 0)
-    header = head[below - 1][1] if below else []
-    if layout.positional:
-        header = [f"column {n + 1}" for n in range(max(layout.width, usual_width(head)[0]))]
-    if not (head and (places := layout.find(header))):
-        return None
-    width, rows, parts, short_lines = len(header), chain(head[below:], rest), [], []
-    while chunk := list(islice(rows, 100_000)):  # in chunks, as Python's lists are bulky
-        kept = {}
-        for line, row in chunk:
-            if len(row) > width and "".join(row[width:]).strip():
-                raise RecbookError(
-                    f"line {line} has {len(row)} cells where {width} are expected. "
-                    "A cell that holds the separator must be in quotation marks."
-                )
-            if row != header and "".join(row).strip():
-                kept[line] = row + [""] * (width - len(row))
-                if len(row) <= max(places.values()):
-                    short_lines.append(line)
-        columns = {role: [row[place] for row in kept.values()] for role, place in places.items()}
-        parts.append(pd.DataFrame(columns, pd.Index(kept, int), dtype="str"))
-    cells = pd.concat(parts) if parts else pd.DataFrame(columns=list(places))
-    return RawTable(cells, header, places, form, short_lines=short_lines)

@@ -1,26 +1,66 @@
-"""Numbers and dates as people write them. Each parser gives NaN for what it cannot read."""
+"""Cells as text, and numbers and dates as people write them. What is unreadable gives NaN."""
 
+import re
 import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pandas.tseries.api import guess_datetime_format
 
 NO_VALUE = ["", "-", "na", "n/a", "#n/a", "nan", "nat", "none", "null", "\\n"]
+NUMBER = r"-?\d+([.,]\d+)?([eE]\+?\d+)?"
 
 
 class Ambiguous(Exception):
     """A value, and the two things that it could mean."""
 
 
+def as_text(cell: object) -> str:
+    """A cell as its owner knows it. A spreadsheet stores 7 as 7.0, and a database as 7.00."""
+    if isinstance(cell, bytes):
+        text = cell.decode(errors="replace")
+        return text if text.isprintable() and text.encode() == cell else cell.hex()
+    if isinstance(cell, float) and abs(cell) >= 1e15:  # digits are lost, so let none be made up
+        return f"{cell:.16e}"
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    if isinstance(cell, Decimal) and cell == cell.to_integral_value():
+        return f"{cell:.0f}"
+    return str(cell)
+
+
+def all_as_text(cells: pd.Series) -> pd.Series:
+    return pd.Series(list(map(as_text, cells.tolist())), cells.index, "str")
+
+
+def for_distinct(column: pd.Series, clean: Callable[[pd.Series], pd.Series]) -> pd.Series:
+    """Clean each distinct value once. `clean` gets them under the label of their first row."""
+    codes, distinct = pd.factorize(column)
+    # Codes count up in the order of first appearance.
+    first = np.maximum.accumulate(codes).searchsorted(np.arange(len(distinct)))
+    lines = column.index[first]
+    cleaned = clean(pd.Series(distinct, lines)).reindex(lines)
+    return pd.Series(cleaned.array.take(codes, allow_fill=True), column.index, copy=False)
+
+
 def tidy(column: pd.Series) -> pd.Series:
     """The cells that hold a value, as text without padding."""
     text = column.dropna().astype("str").str.strip()
-    return text[~text.str.lower().isin(NO_VALUE)]
+    empty = text.str.lower().isin(NO_VALUE)
+    return text[~empty] if empty.any() else text
 
 
 def numbers(text: pd.Series) -> pd.Series:
     """With a decimal point or comma."""
+    with suppress(pa.ArrowInvalid):  # plain numbers, as most are, need no more than this
+        values = pd.Series(
+            pa.array(text).cast(pa.float64()).to_numpy(zero_copy_only=False), text.index
+        )
+        return values.where(np.isfinite(values))
     commas = text[text.str.contains(",", regex=False)]
     if len(commas) and commas.str.fullmatch(r"[1-9]\d{0,2},\d{3}").all():
         raise Ambiguous(commas.index[0], "its comma may mark decimals or thousands. Use a point")
@@ -31,15 +71,27 @@ def numbers(text: pd.Series) -> pd.Series:
 
 
 def times(text: pd.Series, date_format: str | None = None) -> pd.Series:
-    """Numbers that sort as the times do; only their order is ever used."""
-    if (
-        date_format is None
-        and text.head(1000).str.fullmatch(r"-?\d+([.,]\d+)?([eE]\+?\d+)?").mean() > 0.5
-    ):
+    """Numbers that sort as the times do: for dates, the seconds since 1970."""
+    if date_format is None and text.head(1000).str.fullmatch(NUMBER).mean() > 0.5:
         return _numbered_times(text)
-    distinct = text.drop_duplicates()
+    return for_distinct(text, lambda distinct: _dated_times(distinct, date_format))
+
+
+def as_date(seconds: float) -> str:
+    return str(np.datetime64(int(seconds), "s")).replace("T", " ").removesuffix(" 00:00:00")
+
+
+def shown_time(text: str, time: float) -> str:
+    """A time for people: as a date if it is one, or Unix time in any unit from 1973 to 2286."""
+    if not re.fullmatch(NUMBER, text):
+        return as_date(time)
+    units = (unit for unit in (1, 1e3, 1e6, 1e9) if 1e8 <= time / unit < 1e10)
+    return next((as_date(time / unit) for unit in units), text)
+
+
+def _dated_times(distinct: pd.Series, date_format: str | None) -> pd.Series:
     if date_format is None and distinct.str.fullmatch(r"(?i)\d\d?:[\d:.]+ ?([ap]m)?").all():
-        raise Ambiguous(text.index[0], "it has no day. Name another column, or none: time=")
+        raise Ambiguous(distinct.index[0], "it has no day. Name another column, or none: time=")
     dates = _parse(distinct, date_format or "ISO8601")
     if date_format is None and dates.isna().any():
         readings = [_in_order(distinct, dates, first) for first in ("month", "day")]
@@ -50,8 +102,7 @@ def times(text: pd.Series, date_format: str | None = None) -> pd.Series:
         ahead = dates > pd.Timestamp.now("UTC") + pd.Timedelta(days=366)
         if (ahead := ahead & distinct.str.match(r"\d\d\W\d\d\W\d\d\b")).any():
             raise Ambiguous(ahead.idxmax(), "the year may come first. Set --date-format")
-    seconds = (dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
-    return text.map(seconds.set_axis(distinct)).astype(float)
+    return (dates - pd.Timestamp(0, tz="UTC").as_unit("us")).dt.total_seconds()
 
 
 def _numbered_times(text: pd.Series) -> pd.Series:

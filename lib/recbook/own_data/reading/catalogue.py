@@ -1,0 +1,91 @@
+"""What a reader's file says about the items."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from recbook.data.ids import labels
+from recbook.errors import RecbookError
+from recbook.own_data.reading import ids, values
+from recbook.own_data.reading.notices import Notices
+from recbook.own_data.reading.tables import RawTable
+
+
+def read_catalogue(table: RawTable, used: pd.Index, notices: Notices) -> pd.DataFrame:
+    """`title`, `genres` and `text` by item, for all `used` items and any other that has one."""
+    rows = ids.labelled(table, ["item"], notices, labels(used))
+    given = pd.Index(np.asarray(rows.pop("item")))
+    index = _spelt_as(used, given)
+    for role in rows.columns:
+        cells = rows[role].astype(object)
+        if role == "genres" and table.headings[role].endswith(":token_seq"):  # RecBole's lists
+            cells = cells.map(lambda cell: _words(cell).split())
+        rows[role] = cells.map(_genres if role == "genres" else _words)
+    rows = rows.set_axis(index)[index.notna()].rename_axis("item")
+    if not (present := used.isin(rows.index)).any():
+        theirs, ours = given.tolist()[0], used.tolist()[0]
+        raise RecbookError(
+            f"none of its ids, such as {theirs!r}, matches an item, such as {ours!r}."
+        )
+    notices.rows(rows.index.duplicated(), "repeated an item: merged, with all its genres")
+    if not present.all():
+        notices.append(f"Items that it does not describe: {(~present).sum():,}.")
+    catalogue = pd.DataFrame(index=rows.index.unique().append(used[~present]).astype(used.dtype))
+    for role in rows.columns:
+        merged: dict = {}
+        for item, cell in rows[role].items():
+            if role == "genres":
+                merged[item] = list(dict.fromkeys(merged.get(item, []) + cell))
+            elif cell:
+                merged[item] = cell
+        catalogue[role] = [merged.get(i, [] if role == "genres" else "") for i in catalogue.index]
+    return catalogue[catalogue.map(len).any(axis=1) | catalogue.index.isin(used)]
+
+
+def _spelt_as(used: pd.Index, given: pd.Index) -> pd.Index:
+    """Each of `given` as the interactions have it: 51, 51.0 and "51" are one item."""
+    spelling = dict(zip(labels(used), used.tolist()))
+    # pandas writes 51 as 51.0 in a column with a gap, and perhaps in only one of the two files.
+    loose = {text.removesuffix(".0"): item for text, item in spelling.items()}
+
+    def spell(text: str) -> object:
+        plain = text.removesuffix(".0")
+        if text in spelling or plain in loose:
+            return spelling.get(text, loose[plain])
+        if not pd.api.types.is_numeric_dtype(used):
+            return text
+        return int(plain) if re.fullmatch(r"0|-?[1-9]\d{0,17}", plain, re.ASCII) else None
+
+    return pd.Index(list(map(spell, labels(given))), dtype=object)
+
+
+def titles_of(items: np.ndarray, names: pd.Series) -> pd.Series | None:
+    """Each item's commonest name; None if they vary as the titles of reviews do."""
+    names = values.for_distinct(names, lambda distinct: distinct.map(_words).astype("category"))
+    named = pd.DataFrame({"item": items, "title": names.array}).dropna().query("title != ''")
+    counts = named.groupby(["item", "title"], observed=True).size()
+    commonest = counts.sort_values(ascending=False, kind="stable").reset_index(name="rows")
+    commonest = commonest.drop_duplicates("item").set_index("item")
+    # An item's first row proves nothing, so only the others count.
+    if named.empty or (commonest["rows"] - 1).sum() < 0.8 * (len(named) - len(commonest)):
+        return None
+    return commonest["title"].astype("str")
+
+
+def _words(cell: object) -> str:
+    if isinstance(cell, list | tuple | np.ndarray):
+        return " ".join(map(_words, cell))
+    return "" if pd.isna(cell) else values.as_text(cell).strip()
+
+
+def _genres(cell: object) -> list[str]:
+    if isinstance(cell, dict):
+        return _genres(cell.get("name"))
+    if isinstance(cell, str) and cell.startswith("[{"):  # such objects, written into a CSV cell
+        return _genres(re.findall(r"""name["']: *["'](.*?)["'] *[,}]""", cell))
+    if isinstance(cell, list | tuple | np.ndarray):
+        return [genre for part in cell for genre in _genres(part)]
+    parts = [] if pd.isna(cell) else re.split(r"[|;,]", str(cell).casefold())
+    names = (part.strip(" []'\"") for part in parts)
+    return [name for name in names if name not in (*values.NO_VALUE, "(no genres listed)")]

@@ -1,0 +1,40 @@
+"""Quotation marks, brought to CSV's rule one cell at a time, so that no row changes another."""
+
+import re
+
+from recbook.errors import RecbookError
+
+QUOTED = r'"(?:[^"]++|"")*+"'
+# Between tabs or bars, many programs write a quotation mark as an ordinary character. Two of them
+# in different rows are then no pair: a quoted cell holds line breaks or separators, never both.
+QUOTED_WITHIN_ROW = r'(?:"(?:[^"\n]++|"")*+"|"(?:[^"{separator}]++|"")*+")'
+BACKSLASHED = r'"(?:[^"\\\n]|\\.)*+"'
+
+
+def regular(text: str, separator: str, first_line: int) -> str:
+    """`text`, in which a cell that starts with a quotation mark is now properly quoted."""
+    if '"' not in text:
+        return text
+    bare_quotes, separator = separator in "\t|", re.escape(separator)
+    quoted = QUOTED_WITHIN_ROW.format(separator=separator) if bare_quotes else QUOTED
+    end, rest = rf"(?![^{separator}\n])", rf"[^{separator}\n]*+"
+    # All regular cells up to the next odd one are a single match, which keeps clean files fast.
+    cells = re.compile(
+        rf'((?:(?:{quoted}|(?! *"){rest})(?:[{separator}\n]|\Z))*+)'
+        rf"(?: *(?P<padded>{quoted}) *{end}| *(?P<backslashed>{BACKSLASHED}){end}|(?P<bare>{rest}))"
+    )
+
+    def mended(match: re.Match) -> str:
+        if not (odd := match[match.lastindex or 0]) or match["padded"]:
+            return match[1] + odd
+        if match["backslashed"]:
+            odd = re.sub(r'\\(["\\])', r"\1", odd[1:-1])
+        elif not bare_quotes:
+            line = first_line + text.count("\n", 0, match.end(1))
+            raise RecbookError(
+                f"line {line}: the quotation mark in {odd[:40]!r} is out of place. "
+                'A quoted cell ends with one, and doubles those inside it: "a ""b"" c".'
+            )
+        return match[1] + '"' + odd.replace('"', '""') + '"'
+
+    return cells.sub(mended, text)

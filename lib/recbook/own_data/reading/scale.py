@@ -1,0 +1,51 @@
+"""What a column of ratings means: its scale, and so where the dislikes end."""
+
+import numpy as np
+import pandas as pd
+
+from recbook.errors import RecbookError
+
+TOPS = (1, 3, 5, 7, 10, 20, 100)
+ENOUGH_ROWS = 10  # to judge by the shares of the values
+
+
+def middle(ratings: pd.Series, heading: str) -> float | None:
+    """The middle of the smallest usual scale that holds `ratings`; None if they are all alike.
+
+    A marker or a count would turn most rows into dislikes, or into likes, so either is an error.
+    """
+    shares = ratings.value_counts(normalize=True).sort_index()
+    if len(shares) < 2:
+        return None
+    low, high = shares.index[0], shares.index[-1]
+    many = ratings.count() >= ENOUGH_ROWS and len(shares) > 2
+    if (marker := _marker(shares, many)) is not None:
+        raise RecbookError(
+            f"{shares[marker]:.0%} of {heading!r} is {marker:g}, which looks like a marker and no "
+            f"rating. If it means 'seen but not rated', set --unrated={marker:g}; if 'never "
+            f"seen', --unseen={marker:g}. If it is a rating, set --dislike-below."
+        )
+    top = next((top for top in TOPS if max(high, -low) <= top), None)
+    long_tail = high > 10 and ratings.abs().median() < high / 8
+    mostly_once = many and low == 1 and shares.iloc[0] > 0.5 and shares.is_monotonic_decreasing
+    if top is None or long_tail or mostly_once:
+        raise RecbookError(
+            f"{heading!r} runs from {low:,g} to {high:,g} with a median of {ratings.median():g}, "
+            "which looks like counts and no scale of ratings. If so, add count=NAME,rating= to "
+            "--columns. If they are ratings, set --dislike-below."
+        )
+    bottom = -top if low < 0 else min(low, 1) if 1 < top <= 10 else 0
+    return float(bottom + top) / 2
+
+
+def _marker(shares: pd.Series, many: bool) -> float | None:
+    """A value that stands apart from the scale of all the others."""
+    values = shares.index.to_numpy()
+    if len(values) > 2 and values[-1] >= 99 and np.abs(values[:-1]).max() <= 10:
+        return values[-1]
+    if values[-1] > TOPS[-1]:
+        return None
+    if values[0] < 0 <= values[1] and values[-1] > 1 and values[-1] != -values[0]:
+        return values[0]
+    crowded = shares.iloc[0] >= 0.2 and shares.iloc[0] > 2 * shares.iloc[1]
+    return values[0] if many and values[0] == 0 and values[-1] > 1 and crowded else None
