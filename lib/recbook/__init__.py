@@ -3,9 +3,20 @@
 from importlib import import_module
 from typing import Any
 
+HOMES = {
+    **dict.fromkeys(["compare", "recommend", "similar", "train", "vectors"], "recbook.api"),
+    "read": "recbook.own_data.reading.read",
+    "Comparison": "recbook.own_data.comparison",
+    "load_model": "recbook.models",
+}
+
 
 def __getattr__(name: str) -> Any:
     """Load `recbook.recommend` and the like on first use, so that `--help` starts at once."""
-    if name in ("compare", "read", "recommend", "similar"):
-        return getattr(import_module("recbook.api"), name)
+    if name in HOMES:
+        return getattr(import_module(HOMES[name]), name)
     raise AttributeError(f"module 'recbook' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted([*globals(), *HOMES])

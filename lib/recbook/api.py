@@ -1,78 +1,119 @@
-"""What the commands `recommend`, `similar` and `compare` do, for use from Python."""
+"""What the commands for a reader's own data do, for use from Python."""
 
-import sys
-import unicodedata
-from collections.abc import Hashable, Sequence
-from typing import Any
+from collections.abc import Hashable, Mapping
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from recbook.errors import RecbookError
 from recbook.models import Model
-from recbook.own_data import comparison
-from recbook.own_data.presets import named_model
-from recbook.own_data.reading.read import FileOrFrame, OwnData, read
-from recbook.progress import epoch_bar
+from recbook.own_data import lists
+from recbook.own_data.reading.read import Data, read
+from recbook.own_data.serving import Serving, read_aloud
+
+if TYPE_CHECKING:
+    from recbook.own_data.comparison import Comparison
+    from recbook.own_data.contenders import Entries
+
+__all__ = ["compare", "read", "recommend", "similar", "train", "vectors"]
+
+
+def compare(
+    data: Data,
+    *,
+    models: "Entries | None" = None,
+    trials: int | None = None,
+    metric: str = "ndcg",
+    cutoff: int = 10,
+    seed: int = 0,
+    device: str = "cpu",
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    **options: Any,
+) -> "Comparison":
+    """Tune and test every model that the data allow, or `models`, and always `popular`.
+
+    Each of `models` is a name, a model of your own, or a list of its variants to choose among; a
+    dict also names them. `trials` is how many settings each named model tries, where 1 means its
+    presets. `metric` is "ndcg", "recall" or "precision". `options` are those of `read`.
+    """
+    from recbook.own_data import comparing
+
+    return comparing.compare(
+        read_aloud(data, **options), models, trials=trials, metric=metric, cutoff=cutoff,
+        seed=seed, device=device, jobs=jobs, scheduler=scheduler,
+    )  # fmt: skip
+
+
+def train(
+    data: Data,
+    model: str | Model,
+    *,
+    settings: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    device: str = "cpu",
+    **options: Any,
+) -> Model:
+    """The model, trained on all of `data` and ready to be asked or saved.
+
+    `settings` take the place of a named model's presets. `options` are those of `read`.
+    """
+    return Serving.of(data, model, settings=settings, seed=seed, device=device, **options).fitted()
 
 
 def recommend(
-    data: FileOrFrame,
-    model: str,
+    data: Data | Model,
+    model: str | Model | None = None,
     *,
     user: Hashable | None = None,
+    liked: lists.Liked | None = None,
     n: int = 10,
-    seed: int = 0,
+    why: bool = False,
     **options: Any,
 ) -> pd.DataFrame:
     """The `n` best unseen items of `user`, or of every user, as `user, item, rank, score`.
 
-    `data` is a DataFrame or a file. `options` are those of `read`, such as `items`.
+    `data` is what `train` takes, with its `options`; or a trained model, or a saved one's file.
+    `liked` asks instead for someone new who likes those items. `why` adds the column `because`:
+    the user's item that contributed most. Known titles are a last column, `title`.
     """
-    own = read_aloud(data, **options)
-    users = None if user is None else [_as_in(own.interactions.user_ids, user)]
-    own.interactions.user_positions(users or [])  # an unknown id fails before the training
-    return _fit(named_model(model, own, seed), own).recommendations(users, n)
+    if user is not None and liked is not None:
+        raise RecbookError("Give a user or the items that someone liked, not both.")
+    serving = Serving.of(data, model, **options)
+    if why and not serving.has("contributions"):
+        raise lists.cannot_say_why(serving.model)
+    if liked is not None:
+        liked = liked if isinstance(liked, Mapping | str) else list(liked)
+        serving.known.history(liked)  # an unknown id fails before the training
+        return lists.recommendations_for(serving.fitted(), liked, n, serving.exclude, why)
+    serving.known.user_positions([] if user is None else [user])
+    return lists.recommendations(serving.fitted(), user, n, serving.exclude, why)
 
 
 def similar(
-    data: FileOrFrame,
-    model: str,
+    data: Data | Model,
+    model: str | Model | None = None,
     *,
     item: Hashable | None = None,
     n: int = 10,
-    seed: int = 0,
     **options: Any,
 ) -> pd.DataFrame:
-    """The `n` items most like `item`, or like each item, as `item, neighbour, rank, score`."""
-    own = read_aloud(data, **options)
-    untrained = named_model(model, own, seed)
-    if type(untrained).similarities is Model.similarities:
-        raise RecbookError(f"{model} has no notion of similar items. Try item-knn or item2vec.")
-    items = None if item is None else [_as_in(own.interactions.item_ids, item)]
-    untrained.catalogue(own.interactions, own.items).item_positions(items or [])
-    return _fit(untrained, own).similar_items(items, n)
+    """The `n` items most like `item`, or like each item, as `item, neighbour, rank, score`.
+
+    Where the data have orders, the model learns from those, which gives "bought together".
+    """
+    serving = Serving.of(data, model, of_items=True, **options)
+    if not serving.has("similarities"):
+        raise RecbookError(
+            f"{serving.name} has no notion of similar items. Try item-knn or item2vec."
+        )
+    serving.known.item_positions([] if item is None else [item])
+    return lists.neighbours(serving.fitted(), item, n, serving.exclude)
 
 
-def compare(
-    data: FileOrFrame, *, models: Sequence[str] | None = None, seed: int = 0, **options: Any
-) -> comparison.Comparison:
-    """Test every model that the data allow. See the result's `to_frame` and `conclusion`."""
-    return comparison.compare(read_aloud(data, **options), models, seed)
-
-
-def read_aloud(data: FileOrFrame, **options: Any) -> OwnData:
-    own = read(data, **options)
-    print(*own.notices, sep="\n", file=sys.stderr)
-    return own
-
-
-def _as_in(ids: pd.Index, wanted: Hashable) -> Hashable:
-    """A file's ids are text, so `user=7` means "7" there."""
-    if not pd.api.types.is_string_dtype(ids):
-        return wanted
-    label = str(wanted).strip()
-    return next(iter(ids[ids.str.normalize("NFC") == unicodedata.normalize("NFC", label)]), label)
-
-
-def _fit(model: Model, own: OwnData) -> Model:
-    return model.fit(own.interactions, own.items, epoch_bar(only_on_terminal=True))
+def vectors(data: Data | Model, model: str | Model | None = None, **options: Any) -> pd.DataFrame:
+    """The vectors whose cosines `similar` gives, by item id."""
+    serving = Serving.of(data, model, of_items=True, **options)
+    if "item_vectors" not in serving.model.learnt:
+        raise RecbookError(f"{serving.name} has no vectors. Try item2vec or ials.")
+    return lists.vectors(serving.fitted(), serving.exclude)

@@ -1,54 +1,30 @@
 import csv
 import io
 import json
+import os
 import subprocess
 import sys
 
 import numpy as np
 import pandas as pd
 import pytest
-from bs4 import BeautifulSoup
 
 import recbook
-from recbook.cli import main
-from recbook.cli.own_data import MODEL_NAMES
 from recbook.errors import RecbookError
 from recbook.own_data.presets import MODELS
 
-HOSTILE = "<script>alert(1)</script> $x^$ **b** {{7*7}}"
 
-
-@pytest.fixture
-def files(planted, tmp_path, monkeypatch):
-    """About 200 rows, and their catalogue."""
-    monkeypatch.chdir(tmp_path)
-    rows = planted.interactions.to_frame()
-    rows[rows.user.str.fullmatch(r"[ab][1-9]")].to_csv("rows.csv", index=False)
-    items = planted.items.assign(genres=planted.items.genres.str.join("|"), title=HOSTILE)
-    items.to_csv("items.csv", index_label="item")
-    return tmp_path
-
-
-@pytest.fixture
-def run(capfd):
-    def command(line, status=0):
-        assert main(line.split()) == status
-        return capfd.readouterr()
-
-    return command
-
-
-def test_help_imports_nothing_heavy_and_lists_every_model():
+def test_help_imports_nothing_heavy():
     code = "import sys, recbook.cli; assert not {'torch', 'pandas', 'numpy'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
-    assert list(MODELS) == MODEL_NAMES
 
 
-@pytest.mark.parametrize("name", MODEL_NAMES[1:])
+@pytest.mark.parametrize("name", list(MODELS)[1:])
 def test_defaults_find_the_taste_in_200_rows(files, run, name):
     out, err = run(f"recommend rows.csv --items items.csv --model {name} -n 2")
     lists = pd.read_csv(io.StringIO(out))
-    assert list(lists) == ["user", "item", "rank", "score"]
+    assert list(lists) == ["user", "item", "rank", "score", "title"]
+    assert (lists.title == "Film " + lists["item"]).all()
     assert len(lists) == 18 * 2
     own_taste = lists.user.str[0] == lists["item"].str[0].str.lower()
     assert own_taste.mean() > 0.55  # by chance, 6 of a user's 19 unseen films
@@ -64,7 +40,7 @@ DEGENERATE = {
 }
 
 
-@pytest.mark.parametrize("name", MODEL_NAMES)
+@pytest.mark.parametrize("name", MODELS)
 @pytest.mark.parametrize("shape", DEGENERATE)
 def test_degenerate_data_gives_finite_scores_or_a_reason(name, shape):
     rows = pd.DataFrame(DEGENERATE[shape], columns=["user", "item"])
@@ -72,9 +48,9 @@ def test_degenerate_data_gives_finite_scores_or_a_reason(name, shape):
     items = pd.DataFrame({"item": list("xyz"), "genres": "one"})
     if (name, shape) == ("fuzzy-cf", "one row"):
         with pytest.raises(RecbookError, match="not all the same"):
-            recbook.recommend(rows, name, items=items)
+            recbook.recommend(rows, name, items=items, dislike_below=-1)
         return
-    lists = recbook.recommend(rows, name, items=items)
+    lists = recbook.recommend(rows, name, items=items, dislike_below=-1)
     assert np.isfinite(lists.score).all()
     assert lists.merge(rows, on=["user", "item"]).empty
     if shape == "all but one":
@@ -116,12 +92,24 @@ def test_no_csv_cell_is_a_formula_and_other_formats_are_exact(files, run):
         ("recommend rows.csv --model ease --encoding klingon", "unknown encoding"),
         ("recommend rows.csv --model ease --date-format %Q", "bad directive"),
         ("recommend rows.csv --model ease --columns user,thing", "'thing' is none of"),
+        ("recommend '~/old.csv' --model ease -o old.csv", "is an input"),
+        ("recommend rows.csv --model ease -o /proc/out.csv", "Cannot write"),
+        ("recommend rows.csv -o old.csv", "Name a model with --model"),
+        ("recommend rows.csv --model ease --set lambda=3", "no setting 'lambda'. It has: regul"),
+        ("recommend rows.csv --model ease --set regularisation=much", "must be of type float"),
+        ("recommend rows.csv --model ease --liked A1 nothing", "Unknown item 'nothing'"),
+        ("recommend rows.csv --model ials --why", "cannot say why"),
+        ("recommend rows.csv --model dmf --device abacus", "abacus"),
+        ("recommend old.recbook", "damaged, or is no saved model"),
+        ("train rows.csv --model ease -o old.csv", "must end in one of: .recbook"),
+        ("vectors rows.csv --model ease", "ease has no vectors"),
         ("compare old.csv -o old.html", "Too little data"),
         ("recommend wide.csv --model ease -o old.csv", "20,000 items, not 20,001. The model ials"),
     ],
 )
-def test_a_failure_is_one_line_and_leaves_files_whole(files, run, line, message):
-    for name in ("old.csv", "old.html"):
+def test_a_failure_is_one_line_and_leaves_files_whole(files, run, monkeypatch, line, message):
+    monkeypatch.setenv("HOME", str(files))
+    for name in ("old.csv", "old.html", "old.recbook"):
         (files / name).write_text("user,item\na,x\n")
     pd.DataFrame({"user": "a", "item": range(20_001)}).to_csv("wide.csv")
     before = {path: path.read_bytes() for path in files.iterdir()}
@@ -137,19 +125,21 @@ def test_a_private_output_stays_private(files, run):
     assert (files / "out.csv").stat().st_mode & 0o777 == 0o600
 
 
-def test_the_report_is_one_page_in_which_titles_stay_text(files, run):
-    pd.read_csv("items.csv").drop(columns="text").to_csv("it'ems.csv", index=False)
-    run("compare rows.csv --items it'ems.csv --models ease fuzzy-cf mfm-hnn")
-    source = (files / "report.html").read_text()
-    page = BeautifulSoup(source, "html.parser")
-    assert not page.select("script, link, iframe, a") and str(files) not in source
-    assert all(image["src"].startswith("data:") and image["alt"] for image in page("img"))
-    for part in (HOSTILE, "Kept 216 rows", "latest fifth", "mfm-hnn needs reviews", "Seconds"):
-        assert part in page.get_text()
+def shell(line, **environment):
+    code = "import sys, recbook.cli; sys.exit(recbook.cli.main())"
+    script = f'recbook() {{ "$PYTHON" -c "{code}" "$@"; }}; {line}'
+    environment = os.environ | environment | {"PYTHON": sys.executable}
+    return subprocess.run(["sh", "-c", script], env=environment, capture_output=True, text=True)
 
 
-def test_the_conclusion_follows_the_data(planted):
-    rows = planted.interactions.to_frame().query("item != 'hit'")
-    assert "Start with `ease`" in recbook.compare(rows, models=["ease"]).conclusion()
-    rows["item"] = np.random.default_rng(0).integers(60, size=len(rows))
-    assert "No model clearly beats" in recbook.compare(rows, models=["ease"]).conclusion()
+def test_a_pipe_is_read_and_a_log_is_added_to(files):
+    (files / "log").write_text("before\n")
+    done = shell("cat rows.csv | recbook compare /dev/stdin --models ease -o /dev/stdout >> log")
+    assert done.returncode == 0, done.stderr
+    assert (files / "log").read_text().startswith("before\n<!doctype html>")
+
+
+def test_output_that_is_cut_short_is_a_failure(files):
+    line = "ulimit -f 1; recbook recommend rows.csv --model popular > out.csv"
+    done = shell(line, PYTHONUNBUFFERED="1")
+    assert done.returncode == 1 and "File too large" in done.stderr

@@ -1,71 +1,102 @@
 """The commands for a reader's own files. Each imports only what it needs, to start quickly."""
 
 import argparse
+import ast
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from recbook.cli.options import whole_from
+from recbook.own_data.presets import METRICS, MODELS, TRIALS
 
-MODEL_NAMES = [
-    "popular", "item-knn", "ease", "ials", "bpr", "fuzzy-cf", "item2vec", "dmf", "mfm-hnn",
-]  # fmt: skip
-READING = ("items", "columns", "items_columns", "unrated", "date_format", "encoding")
+NOT_FOR_THE_CALL = ("command", "module", "file", "output")
+# What each command's -o may end in. A name with no ending gets the first of them.
+TABLES = (".csv", ".json", ".jsonl", ".parquet", "")
+SUFFIXES = {
+    "compare": (".html", ".htm"),
+    "train": (".recbook",),
+    "recommend": TABLES,
+    "similar": TABLES,
+    "vectors": (".txt", ".vec", ".parquet", ""),
+}
 
 
-def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
-    compare = add("compare", help="test every model on your file, and write a report")
-    compare.add_argument(
-        "-o",
-        dest="output",
-        type=Path,
-        default=Path("report.html"),
-        metavar="OUT",
-        help="default: report.html",
-    )
-    compare.add_argument(
-        "--models",
-        nargs="+",
-        type=str.lower,
-        choices=MODEL_NAMES,
-        metavar="NAME",
-        help="default: all",
-    )
+def add_commands(add: Callable[..., ArgumentParser]) -> None:
+    compare = add("compare", help="tune and test every model on your file, and write a report")
+    train = add("train", help="train one model, and save it")
     recommend = add("recommend", help="each user's best unseen items")
-    recommend.add_argument("--user", metavar="ID", help="default: every user")
     similar = add("similar", help="each item's most similar items")
+    vectors = add("vectors", help="a model's vector for each item")
+    _add_comparing(compare)
+    whose = recommend.add_mutually_exclusive_group()
+    whose.add_argument("--user", metavar="ID", help="default: every user")
+    whose.add_argument(
+        "--liked", nargs="+", action="extend", metavar="ID", help="for someone new who likes these"
+    )
+    recommend.add_argument("--why", action="store_true", help="name the item that counted most")
     similar.add_argument("--item", metavar="ID", help="default: every item")
+    _add_output(compare, "default: report.html", default=Path("report.html"))
+    _add_output(train, "a .recbook file", required=True)
+    _add_output(vectors, ".txt, in word2vec's format (default: on standard output), or .parquet")
     for command in (recommend, similar):
-        command.add_argument(
-            "--model", required=True, type=str.lower, choices=MODEL_NAMES, metavar="NAME",
-            help=", ".join(MODEL_NAMES),
-        )  # fmt: skip
         command.add_argument("-n", type=whole_from(1), default=10, help="list length (default: 10)")
+        _add_output(command, ".csv (default: on standard output), .json, .jsonl or .parquet")
+    for command in (train, recommend, similar, vectors):
         command.add_argument(
-            "-o", dest="output", type=Path, metavar="OUT",
-            help="a .csv, .json, .jsonl or .parquet file (default: CSV on standard output)",
+            "--model", required=command is train, type=str.lower, choices=MODELS, metavar="NAME",
+            help=", ".join(MODELS),
         )  # fmt: skip
-    for command in (compare, recommend, similar):
-        command.add_argument("file", help="columns user and item; optionally rating, time, text")
         command.add_argument(
-            "--items", metavar="FILE", help="column item, with title, genres or text"
-        )
+            "--set", dest="settings", type=_setting, nargs="+", action="extend", default=[],
+            metavar="NAME=VALUE", help="a setting of the model, such as regularisation=300",
+        )  # fmt: skip
+    for command in (compare, train, recommend, similar, vectors):
+        saved = "" if command in (compare, train) else "; or a saved model"
+        command.add_argument("file", help=f"a table with the columns user and item{saved}")
         command.add_argument("--seed", type=whole_from(0), default=0, metavar="S")
-        reading = command.add_argument_group("reading the files")
-        reading.add_argument(
-            "--columns", type=_columns, metavar="ROLES",
-            help="by heading, as user=buyer,item=sku; or with no header, as user,item,-,time",
-        )  # fmt: skip
-        reading.add_argument(
-            "--items-columns", type=_columns, metavar="ROLES", help="the same for --items"
-        )
-        reading.add_argument(
-            "--unrated", metavar="VALUE", help="the rating that means none, such as -1"
-        )
-        reading.add_argument("--date-format", metavar="FORMAT", help="such as %%d/%%m/%%Y")
-        reading.add_argument("--encoding", metavar="NAME", help="if not Unicode or Windows-1252")
+        command.add_argument("--device", default="cpu", help="for the networks, such as cuda")
+        _add_reading(command)
+
+
+def _add_output(command: ArgumentParser, help: str, **options: Any) -> None:
+    command.add_argument(
+        "-o", dest="output", type=lambda text: Path(text).expanduser(), metavar="OUT", help=help,
+        **options,
+    )  # fmt: skip
+
+
+def _add_comparing(compare: ArgumentParser) -> None:
+    add = compare.add_argument
+    add("--models", nargs="+", type=str.lower, choices=MODELS, metavar="NAME", help="default: all")
+    add(
+        "--trials", type=whole_from(1), metavar="N",
+        help=f"settings that each model tries (default: {TRIALS}); 1 keeps its presets",
+    )  # fmt: skip
+    add("--metric", type=str.lower, choices=METRICS, default="ndcg", help="default: ndcg")
+    add("--cutoff", type=whole_from(1), default=10, metavar="K", help="list length (default: 10)")
+    add("--jobs", type=whole_from(1), metavar="N", help="models to train at once (default: 2)")
+    add("--scheduler", metavar="ADDRESS", help="train on this Dask cluster")
+
+
+def _add_reading(command: ArgumentParser) -> None:
+    add = command.add_argument_group("reading the files").add_argument
+    add("--items", metavar="FILE", help="column item, with title, genres or text")
+    add(
+        "--columns", type=_columns, metavar="ROLES",
+        help="by heading, as user=buyer,item=sku; or with no header, as user,item,-,time",
+    )  # fmt: skip
+    add("--items-columns", type=_columns, metavar="ROLES", help="the same for --items")
+    add("--exclude", nargs="+", action="extend", metavar="ID", help="items to keep out of lists")
+    add(
+        "--dislike-below", type=float, metavar="RATING",
+        help="a lower rating is no sign of interest (default: the middle of the scale)",
+    )  # fmt: skip
+    add("--unrated", metavar="VALUE", help="the rating that means seen but not rated, such as -1")
+    add("--unseen", metavar="VALUE", help="the rating that means never seen, such as 99")
+    add("--date-format", metavar="FORMAT", help="such as %%d/%%m/%%Y")
+    add("--encoding", metavar="NAME", help="if not Unicode, such as cp1251")
 
 
 def _columns(text: str) -> list[str] | dict[str, str]:
@@ -77,50 +108,70 @@ def _columns(text: str) -> list[str] | dict[str, str]:
     return [role.strip().lower() for role, _, _ in parts]
 
 
-def recommend(options: Namespace) -> None:
-    _write_lists(options, user=options.user)
-
-
-def similar(options: Namespace) -> None:
-    _write_lists(options, item=options.item)
-
-
-def _write_lists(options: Namespace, **whose: str | None) -> None:
-    from recbook import api
-    from recbook.own_data import output
-
-    target = options.output
-    if target:
-        output.check_target(target, output.TABLE_SUFFIXES, [options.file, options.items])
-    table = getattr(api, options.command)(
-        options.file, options.model, n=options.n, seed=options.seed, **whose, **_reading(options)
-    )
-    if table.empty:
-        print("The model has nothing to list for this data.", file=sys.stderr)
-    if target:
-        output.write_whole(target, output.table_bytes(table, target.suffix.lower()))
-    else:
-        sys.stdout.buffer.write(output.table_bytes(table, ".csv"))
-        sys.stdout.flush()
+def _setting(text: str) -> tuple[str, object]:
+    name, equals, value = (part.strip() for part in text.partition("="))
+    if not equals:
+        raise argparse.ArgumentTypeError(f"expected NAME=VALUE, not {text!r}")
+    name = name.replace("-", "_")
+    try:
+        return name, ast.literal_eval({"true": "True", "false": "False"}.get(value, value))
+    except (ValueError, SyntaxError, TypeError):
+        return name, value
 
 
 def compare(options: Namespace) -> None:
-    from recbook import api
+    found = _call(options)
+    _write(options, found.to_html().encode(errors="replace"))
+    print(found.conclusion(), f"The report is at {options.output}", sep="\n\n", file=sys.stderr)
+
+
+def train(options: Namespace) -> None:
     from recbook.own_data import output
-    from recbook.own_data.comparison import split
-    from recbook.own_data.report import report_page
 
-    output.check_target(options.output, (".html", ".htm"), [options.file, options.items])
-    reading = _reading(options)
-    split(api.read_aloud(options.file, **reading).interactions)  # bad input fails here, in one line
-    paths = {"file": options.file, "items": reading.pop("items")}
-    paths = {name: path and str(Path(path).expanduser().absolute()) for name, path in paths.items()}
-    page = report_page(
-        {**paths, "reading": reading, "models": options.models, "seed": options.seed}
-    )
-    output.write_whole(options.output, page.encode())
-    print(f"The report is at {options.output}", file=sys.stderr)
+    model = _call(options)
+    if output.is_stream(options.output):
+        _write(options, output.saved_bytes(model.save))
+    else:
+        model.save(options.output)
+    print(f"The model is at {options.output}", file=sys.stderr)
 
 
-def _reading(options: Namespace) -> dict[str, Any]:
-    return {name: getattr(options, name) for name in READING}
+def recommend(options: Namespace) -> None:
+    from recbook.own_data.output import table_bytes
+
+    table = _call(options)
+    if table.empty:
+        print("The model has nothing to list for this data.", file=sys.stderr)
+    _write(options, table_bytes(table, _suffix(options)))
+
+
+similar = recommend  # each writes the table that its namesake in `api` gives
+
+
+def vectors(options: Namespace) -> None:
+    from recbook.own_data.output import vector_bytes
+
+    _write(options, vector_bytes(_call(options), _suffix(options)))
+
+
+def _call(options: Namespace) -> Any:
+    """Check the output's place, then call the function of `api` that has the command's name."""
+    from recbook import api
+    from recbook.own_data.output import check_target
+
+    if options.output:
+        check_target(options.output, SUFFIXES[options.command], [options.file, options.items])
+    keywords = {name: v for name, v in vars(options).items() if name not in NOT_FOR_THE_CALL}
+    if "settings" in keywords:
+        keywords["settings"] = dict(options.settings)
+    return getattr(api, options.command)(options.file, **keywords)
+
+
+def _suffix(options: Namespace) -> str:
+    return options.output.suffix.lower() if options.output else ""
+
+
+def _write(options: Namespace, content: bytes) -> None:
+    from recbook.own_data.output import write_whole
+
+    write_whole(options.output, content)

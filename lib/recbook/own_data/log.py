@@ -18,13 +18,6 @@ class Log:
     item_ids: pd.Index
     dislike_below: float | None = None
 
-    @classmethod
-    def of(cls, data: Interactions) -> Self:
-        columns = {"user": data.users, "item": data.items, "rating": data.ratings}
-        others = {"time": data.times, "text": data.texts}
-        columns |= {name: values for name, values in others.items() if values is not None}
-        return cls(pd.DataFrame(columns), data.user_ids, data.item_ids, data.dislike_below)
-
     def __getitem__(self, rows: np.ndarray) -> Self:
         return replace(self, rows=self.rows[rows])
 

@@ -4,7 +4,7 @@ import csv
 import os
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import pandas as pd
@@ -12,7 +12,6 @@ import pandas as pd
 from recbook.atomic import write_atomically
 from recbook.errors import RecbookError
 
-TABLE_SUFFIXES = (".csv", ".json", ".jsonl", ".parquet", "")
 FORMULA, NEGATIVE_NUMBER = r"[=+\-@＝＋－＠]", r"-\d+(\.\d+)?"
 
 
@@ -59,6 +58,26 @@ def table_bytes(table: pd.DataFrame, suffix: str) -> bytes:
             quoting = csv.QUOTE_NONNUMERIC
     text = table.to_csv(index=False, lineterminator="\n", float_format="%.6g", quoting=quoting)
     return text.encode()
+
+
+def vector_bytes(vectors: pd.DataFrame, suffix: str) -> bytes:
+    if suffix == ".parquet":
+        return table_bytes(
+            pd.DataFrame({"item": vectors.index, "vector": list(vectors.values)}), suffix
+        )
+    from recbook.models.word2vec import save_vectors
+
+    try:
+        return saved_bytes(lambda path: save_vectors(vectors, path))
+    except ValueError as error:
+        raise RecbookError(f"{error} Write a .parquet file instead.") from error
+
+
+def saved_bytes(save: Callable[[Path], None]) -> bytes:
+    """What `save` writes to a file, for a target that may be a stream."""
+    with tempfile.TemporaryDirectory() as scratch:
+        save(path := Path(scratch, "saved"))
+        return path.read_bytes()
 
 
 def write_whole(target: Path | None, content: bytes) -> None:

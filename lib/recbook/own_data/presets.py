@@ -1,15 +1,44 @@
-"""The models that the commands offer, with settings that follow the size of the data."""
+"""The models that the commands offer: what each is, its settings, and where to search.
 
-from collections.abc import Callable
+`--help` reads this file, so it imports nothing heavy until a model is made.
+"""
 
-import numpy as np
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from importlib import import_module
+from itertools import product
+from typing import TYPE_CHECKING, Any
 
-from recbook.data import Dataset, Interactions
 from recbook.errors import RecbookError
-from recbook.models import BPR, EASE, IALS, FuzzyCF, ItemKNN, Model, Popularity
+
+if TYPE_CHECKING:
+    from recbook.data import Dataset, Interactions
+    from recbook.models import Model
+
+Settings = dict[str, Any]
+METRICS = {"ndcg": "NDCG", "recall": "Recall", "precision": "Precision"}
+TRIALS = 4
+LARGE = 500_000  # rows
 
 
-def _noise_level(data: Interactions) -> float:
+@dataclass(frozen=True)
+class Preset:
+    kind: str  # the class, below `recbook.models`
+    about: str  # completes "It ..."
+    # The values to try, the preset first and the others by promise. They follow the data's size.
+    choices: Callable[["Dataset"], dict[str, list]] = lambda _: {}
+    most_epochs: tuple[int, int] | None = None  # in a search, on small and on large data
+    cost: float = 1  # of one training, beside the others; it serves to tell the time left
+    paper: Settings = field(default_factory=dict)  # empty for a baseline
+
+
+def _around(value: float, step: float, tries: int = 7) -> list[float]:
+    """`value`, then ever further above and below it."""
+    powers = sorted(range(-tries, tries), key=lambda power: (abs(power), -power))[:tries]
+    return [float(f"{value * step**power:.3g}") for power in powers]
+
+
+def _noise_level(data: "Interactions") -> float:
     """The largest singular value that chance alone would give a matrix of this shape and fill.
 
     A penalty on this scale removes noise and keeps signal, on 200 rows as on a million.
@@ -17,74 +46,170 @@ def _noise_level(data: Interactions) -> float:
     return (len(data) / data.n_users) ** 0.5 + (len(data) / data.n_items) ** 0.5
 
 
-def _confidence(data: Interactions) -> float:
+def _confidence(data: "Interactions") -> float:
     """The sparser the matrix, the more each filled cell must weigh."""
-    return float(np.clip(0.2 * data.n_users * data.n_items / len(data), 3, 30))
+    return min(max(0.2 * data.n_users * data.n_items / len(data), 3), 30)
 
 
-def _ials(dataset: Dataset) -> Model:
+def _ease(dataset: "Dataset") -> dict[str, list]:
+    penalty = _noise_level(dataset.interactions) ** 2
+    return {"regularisation": [*_around(penalty, 3, 5), *_around(penalty * 3**0.5, 3, 7)]}
+
+
+def _ials(dataset: "Dataset") -> dict[str, list]:
     confidence = _confidence(dataset.interactions)
     penalty = 0.4 * confidence * _noise_level(dataset.interactions)
-    return IALS(confidence=confidence, regularisation=penalty)
+    return {
+        "regularisation": _around(penalty, 1.6),
+        "confidence": _around(confidence, 2, 5),
+        "factors": [64, 128, 32],
+        "epochs": [15],
+    }
 
 
-def _fuzzy_cf(dataset: Dataset) -> Model:
-    if not np.ptp(dataset.interactions.ratings):
+def _fuzzy_cf(dataset: "Dataset") -> dict[str, list]:
+    ratings = dataset.interactions.with_ratings_filled().ratings
+    if ratings.min() == ratings.max():
         raise RecbookError("fuzzy-cf needs ratings that are not all the same.")
     if dataset.items is None or not any(dataset.items.get("genres", [])):
         raise RecbookError("fuzzy-cf needs genres, from --items.")
     kinds = dataset.items["genres"].map(frozenset).nunique()
-    return FuzzyCF(clusters=min(8, kinds), fuzzifier=1.2, min_ratings=1)
+    clusters = list(dict.fromkeys(min(n, kinds) for n in (8, 3, 16)))
+    return {
+        "min_shared": [2, 10, 30, 5, 100],
+        "clusters": clusters,
+        "fuzzifier": [1.2, 2.0],
+        "min_ratings": [1],
+    }
 
 
-# The last three import torch, which takes seconds, only when they are asked for.
-def _item2vec(dataset: Dataset) -> Model:
-    from recbook.models.item2vec import Item2Vec
-
-    return Item2Vec() if len(dataset.interactions) < 500_000 else Item2Vec(epochs=10, negatives=5)
-
-
-def _dmf(dataset: Dataset) -> Model:
-    from recbook.models.dmf import DMF
-
-    return DMF(loss="ce", inputs="binary", sampling="epoch", epochs=12)
+def _item2vec(dataset: "Dataset") -> dict[str, list]:
+    large = len(dataset.interactions) >= LARGE
+    return {
+        "popularity": [0.06, 0.15, 0.02, 0.3, 0.0],
+        "dimensions": [40, 128, 20],
+        "engine": ["auto"],
+        "negatives": [5 if large else 15],
+        "epochs": [10 if large else 20],
+    }
 
 
-def _mfm_hnn(dataset: Dataset) -> Model:
+def _mfm_hnn(dataset: "Dataset") -> dict[str, list]:
     data, items = dataset.interactions, dataset.items
     if data.texts is None and (items is None or "text" not in items):
         raise RecbookError("mfm-hnn needs reviews, or item text from --items.")
-    from recbook.models.mfm_hnn import MFMHNN
-
-    confidence = _confidence(data)
-    penalty = 0.5 * confidence * _noise_level(data)
-    return MFMHNN(
-        rounds=2,
-        epochs=10,
-        text_epochs=6,
-        confidence=confidence,
-        user_penalty=penalty,
-        item_penalty=penalty,
-    )
+    penalty = 0.5 * _confidence(data) * _noise_level(data)
+    return {
+        "user_penalty": _around(penalty, 2, 5),
+        "item_penalty": _around(penalty, 2, 5),
+        "confidence": _around(_confidence(data), 2, 3),
+        "rounds": [2],
+        "epochs": [10],
+        "text_epochs": [6],
+    }
 
 
-MODELS: dict[str, Callable[[Dataset], Model]] = {
-    "popular": lambda _: Popularity(),
-    "item-knn": lambda _: ItemKNN(),
-    "ease": lambda dataset: EASE(regularisation=_noise_level(dataset.interactions) ** 2),
-    "ials": _ials,
-    "bpr": lambda _: BPR(epochs=40),
-    "fuzzy-cf": _fuzzy_cf,
-    "item2vec": _item2vec,
-    "dmf": _dmf,
-    "mfm-hnn": _mfm_hnn,
-}
+MODELS = {
+    "popular": Preset("Popularity", "shows everyone the items that most users have", cost=0.3),
+    "item-knn": Preset(
+        "ItemKNN",
+        "lists the items that most often share their users with those that someone has",
+        lambda _: {"neighbours": [100, 300, 30, 1000, 10], "shrinkage": [10, 100, 0]},
+    ),
+    "ease": Preset(
+        "EASE",
+        "is a linear model that learns how much having one item says about having another",
+        _ease,
+    ),
+    "ials": Preset(
+        "IALS",
+        "gives each user and item a short vector, fitted by least squares, and lists close items",
+        _ials, most_epochs=(40, 40), cost=3,
+    ),
+    "bpr": Preset(
+        "BPR",
+        "gives each user and item a short vector, trained to rank a user's items above the others",
+        lambda _: {
+            "regularisation": [0.01, 0.03, 0.003, 0.1], "popularity": [1.0, 0.5, 1.5],
+            "factors": [64, 128], "epochs": [40],
+        },
+        most_epochs=(150, 100), cost=5,
+    ),
+    "fuzzy-cf": Preset(
+        "FuzzyCF",
+        "predicts stars from similar items inside fuzzy clusters of genres",
+        _fuzzy_cf, cost=2, paper={"centred": False, "min_ratings": 5},
+    ),
+    "item2vec": Preset(
+        "item2vec.Item2Vec",
+        "learns item vectors as word2vec learns words, and lists items near those that someone has",
+        _item2vec, most_epochs=(30, 15), cost=6, paper={"engine": "counts", "popularity": 0},
+    ),
+    "dmf": Preset(
+        "dmf.DMF",
+        "passes a user's row and an item's column through two networks, and compares the results",
+        lambda _: {
+            "learning_rate": [1e-3, 3e-3, 3e-4], "loss": ["ce", "nce"],
+            "inputs": ["binary", "ratings"], "sampling": ["epoch"], "epochs": [12],
+        },
+        most_epochs=(20, 12), cost=25,
+        paper={
+            "loss": "nce", "inputs": "ratings", "sampling": "once", "batch_size": 256,
+            "learning_rate": 1e-4,
+        },
+    ),
+    "mfm-hnn": Preset(
+        "mfm_hnn.MFMHNN",
+        "factorises who has what, guided by a network that reads each item's text",
+        _mfm_hnn, cost=40, paper={"rounds": 1},
+    ),
+}  # fmt: skip
 
 
-def named_model(name: str, dataset: Dataset, seed: int = 0) -> Model:
-    """The untrained model `name`, or an error that says why it cannot serve this data."""
+def preset(name: str) -> Preset:
     if name not in MODELS:
         raise RecbookError(f"Unknown model {name!r}. Choose from: {', '.join(MODELS)}.")
-    model = MODELS[name](dataset)
-    model.seed = seed
-    return model
+    return MODELS[name]
+
+
+def settings_to_try(name: str, dataset: "Dataset", trials: int) -> list[Settings]:
+    """The preset, then its nearest variants; an error if the model cannot serve this data."""
+    choices = preset(name).choices(dataset)
+    places = product(*(range(len(values)) for values in choices.values()))
+    # A step up and a step down are equally near, and an earlier setting is varied first.
+    nearest = sorted(places, key=lambda place: (sum((n + 1) // 2 for n in place), place[::-1]))
+    return [
+        {setting: values[n] for (setting, values), n in zip(choices.items(), place)}
+        for place in nearest[:trials]
+    ]
+
+
+def for_similar_items(name: str, dataset: "Dataset") -> Settings:
+    """Where the book advises other settings for an item's neighbours than for a user's list."""
+    if name != "item2vec":
+        return {}
+    # A window samples its pairs, so few rows need many epochs.
+    rows = len(dataset.interactions)
+    return {"engine": "windows"} | ({"epochs": min(10**6 // rows, 300)} if rows < 50_000 else {})
+
+
+def named_model(
+    name: str,
+    dataset: "Dataset",
+    settings: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    device: str = "cpu",
+) -> "Model":
+    """The untrained model `name`, with `settings` in place of its presets."""
+    module, _, title = f"recbook.models.{preset(name).kind}".rpartition(".")
+    kind = getattr(import_module(module), title)
+    valid = [f.name for f in fields(kind) if f.compare and f.name != "seed"]
+    if unknown := [setting for setting in settings or {} if setting not in valid]:
+        raise RecbookError(
+            f"{name} has no setting {unknown[0]!r}. It has: {', '.join(valid) or 'none'}."
+        )
+    chosen = {**settings_to_try(name, dataset, 1)[0], **(settings or {}), "seed": seed}
+    try:
+        return kind(**chosen, **({"device": device} if hasattr(kind, "device") else {}))
+    except ValueError as error:
+        raise RecbookError(f"{name}: {error}") from error

@@ -1,54 +1,76 @@
-"""Run the `your_data` notebook on a reader's file, and make one self-contained page of it."""
+"""A comparison as a page. The template escapes whatever it is given."""
 
-import tempfile
-from html import escape
-from pathlib import Path
+from importlib.resources import files
 
-import nbformat
-from markdown_it import MarkdownIt
+import jinja2
+import numpy as np
 
-from recbook.publishing.notebooks import execute
-from recbook.publishing.sources import book_sources
-
-BOOK_ONLY = "book-only"
-PAGE = """<!doctype html>
-<html lang="en"><head><meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
-<title>Recommenders on your data</title>
-<style>
-body {{ font: 16px/1.55 system-ui, sans-serif; max-width: 50rem; margin: 2rem auto; padding: 0 1rem; }}
-img {{ max-width: 100%; }}
-.recbook-table > div {{ overflow-x: auto; }}
-table {{ border-collapse: collapse; width: 100%; font-size: 0.9rem; margin-bottom: 1em; }}
-th, td {{ padding: 0.3em 0.6em; border-bottom: 1px solid #ddd; text-align: right; }}
-tbody th, .prose :is(th, td) {{ text-align: left; vertical-align: top; }}
-td {{ overflow-wrap: break-word; }}
-</style></head><body>
-{body}
-</body></html>
-"""  # noqa: E501
+from recbook.data import Interactions
+from recbook.evaluation.intervals import Estimate
+from recbook.own_data import advice
+from recbook.own_data.comparison import Comparison
+from recbook.own_data.contenders import Contender
+from recbook.own_data.lists import titles_of
+from recbook.own_data.trials import SAMPLE_ITEMS, sample_users
 
 
-def report_page(parameters: dict[str, object]) -> str:
-    notebook = nbformat.read(book_sources() / "notebooks/your_data/1_compare.ipynb", 4)
-    notebook.cells = [c for c in notebook.cells if BOOK_ONLY not in c.metadata.get("tags", [])]
-    with tempfile.TemporaryDirectory() as scratch:
-        path = Path(scratch, "compare.ipynb")
-        nbformat.write(notebook, path)
-        execute("The comparison", path, parameters, Path(scratch))
-        cells = nbformat.read(path, 4).cells
-    markdown, parts = MarkdownIt("js-default"), []
-    for cell in cells:
-        if cell.cell_type == "markdown":
-            parts.append(markdown.render(cell.source))
-        for output in cell.get("outputs", []):
-            data = output.get("data", {})
-            if "image/png" in data:
-                alt = escape(output.metadata["image/png"]["alt"])
-                parts.append(f'<img alt="{alt}" src="data:image/png;base64,{data["image/png"]}">')
-            else:
-                parts.append(
-                    data.get("text/html") or markdown.render(data.get("text/markdown", ""))
-                )
-    return PAGE.format(body="\n".join(parts))
+def render(found: Comparison, whole_page: bool) -> str:
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters |= {"shown": advice.shown, "as": _formatted}
+    template = files("recbook.own_data").joinpath("report.html").read_text("utf-8")
+    ranked = found.ranked
+    return environment.from_string(template).render(
+        found=found,
+        whole_page=whole_page,
+        paragraphs=advice.paragraphs(found),
+        command=advice.command(found),
+        bars={
+            name: _bar(score, max(e.high for e in ranked.values()))
+            for name, score in ranked.items()
+        },
+        departures={name: _departures(found.contenders[name]) for name in ranked},
+        samples=_samples(found),
+    )
+
+
+def _formatted(value: object, form: str = "") -> str:
+    """In a narrow table, an interval may go below its number."""
+    return format(value, form).replace("\N{NO-BREAK SPACE}±", " ±")
+
+
+def _bar(score: Estimate, widest: float) -> dict[str, str]:
+    """Where the score and the ends of its interval lie, as shares of the bar's room."""
+    places = {"low": max(score.low, 0), "value": score.value, "high": score.high}
+    return {name: f"{place / (widest or 1):.1%}" for name, place in places.items()}
+
+
+def _departures(entered: Contender) -> list[tuple[str, object, object]]:
+    """Each setting in which a paper's model differs from the paper: ours, then theirs."""
+    paper, ours = entered.preset.paper if entered.preset else {}, entered.chosen.settings()
+    return [(name, ours[name], value) for name, value in paper.items() if ours[name] != value]
+
+
+def _samples(found: Comparison) -> dict[object, dict[str, list[tuple[object, bool]]]]:
+    """For a few users, lists of titles, each with whether it found a hidden row."""
+    titles, split, samples = titles_of(found.data.items), found.split, {}
+    for user in sample_users(split):
+        hidden = _latest(split.new, user)
+        lists = {"Had": _latest(split.train.liked, user), "Hidden": hidden}
+        lists = {label: items[:SAMPLE_ITEMS] for label, items in lists.items()}
+        entries = {label: [(item, False) for item in items] for label, items in lists.items()}
+        for name in (found.advised, "popular"):
+            listed = found.samples[name]["item"][found.samples[name]["user"] == user]
+            entries[f"`{name}` lists"] = [(item, item in hidden) for item in listed]
+        samples[user] = {
+            label: [(titles.get(item) or item, hit) for item, hit in items]
+            for label, items in entries.items()
+        }
+    return samples
+
+
+def _latest(rows: Interactions, user: object) -> list:
+    own = rows[rows.users == rows.user_positions([user])[0]]
+    times = np.zeros(len(own)) if own.times is None else own.times
+    return own.item_ids[own.items[np.lexsort((own.items, -times))]].tolist()

@@ -30,9 +30,7 @@ LONGEST_ROW = 2**24  # bytes
 
 def from_text(text: str, layout: Layout) -> RawTable:
     text = text.removeprefix("# ")  # some programs write the header as a comment
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    lines = text[:100_000].split("\n")[:HEADER_WITHIN]
+    lines = io.StringIO(text[:100_000], newline="").readlines()[:HEADER_WITHIN] or [""]
     heads = {separator: _head(lines, separator) for separator in SEPARATORS}
     headed = [s for s, head in heads.items() if any(layout.is_header(row) for _, row in head)]
     if not headed and not layout.positional and len(heads["::"][0][1]) > 2:
@@ -47,7 +45,7 @@ def from_text(text: str, layout: Layout) -> RawTable:
         raise layout.not_found(heads[separator][0][1])
     form, first_line = f"separated by {SEPARATORS[separator]}", header.rows + 1
     width = tables.usual_width(heads[separator][max(header.rows - 1, 0) :])[0]
-    text = text[sum(len(line) + 1 for line in lines[: header.rows]) :]
+    text = text[sum(map(len, lines[: header.rows])) :]
     if separator == "::":
         text, separator = text.replace("::", STAND_IN), STAND_IN
     else:
@@ -66,6 +64,7 @@ def _fit(head: list[Row], wanted: int) -> int:
 
 def _head(lines: list[str], separator: str) -> list[Row]:
     """The first rows, each line read alone, so that a stray quotation mark spoils only its own."""
+    lines = [line.rstrip("\r\n") for line in lines]
     if separator == "::":
         return list(enumerate((line.split("::") for line in lines), start=1))
     rows = (csv.reader([line], delimiter=separator, skipinitialspace=True) for line in lines)
@@ -99,7 +98,7 @@ def _parse(
         ),
     ).to_pandas()  # fmt: skip
     csv.field_size_limit(LONGEST_ROW)
-    style = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    style: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     dialect = csv.reader([], delimiter=separator, quoting=style, skipinitialspace=True).dialect
     lines = first_line + _line_offsets(body, len(parsed) + len(uneven), dialect)
     parsed.index = np.delete(lines, list(uneven)) if uneven else lines

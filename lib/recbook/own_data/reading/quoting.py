@@ -7,8 +7,8 @@ from recbook.errors import RecbookError
 QUOTED = r'"(?:[^"]++|"")*+"'
 # Between tabs or bars, many programs write a quotation mark as an ordinary character. Two of them
 # in different rows are then no pair: a quoted cell holds line breaks or separators, never both.
-QUOTED_WITHIN_ROW = r'(?:"(?:[^"\n]++|"")*+"|"(?:[^"{separator}]++|"")*+")'
-BACKSLASHED = r'"(?:[^"\\\n]|\\.)*+"'
+QUOTED_WITHIN_ROW = r'(?:"(?:[^"\r\n]++|"")*+"|"(?:[^"{separator}]++|"")*+")'
+BACKSLASHED = r'"(?:[^"\\\r\n]|\\.)*+"'
 
 
 def regular(text: str, separator: str, first_line: int) -> str:
@@ -17,10 +17,10 @@ def regular(text: str, separator: str, first_line: int) -> str:
         return text
     bare_quotes, separator = separator in "\t|", re.escape(separator)
     quoted = QUOTED_WITHIN_ROW.format(separator=separator) if bare_quotes else QUOTED
-    end, rest = rf"(?![^{separator}\n])", rf"[^{separator}\n]*+"
+    end, rest = rf"(?![^{separator}\r\n])", rf"[^{separator}\r\n]*+"
     # All regular cells up to the next odd one are a single match, which keeps clean files fast.
     cells = re.compile(
-        rf'((?:(?:{quoted}|(?! *"){rest})(?:[{separator}\n]|\Z))*+)'
+        rf'((?:(?:{quoted}|(?! *"){rest})(?:[{separator}\r\n]|\Z))*+)'
         rf"(?: *(?P<padded>{quoted}) *{end}| *(?P<backslashed>{BACKSLASHED}){end}|(?P<bare>{rest}))"
     )
 
@@ -30,7 +30,7 @@ def regular(text: str, separator: str, first_line: int) -> str:
         if match["backslashed"]:
             odd = re.sub(r'\\(["\\])', r"\1", odd[1:-1])
         elif not bare_quotes:
-            line = first_line + text.count("\n", 0, match.end(1))
+            line = first_line + len(re.findall(r"\r\n?|\n", text[: match.end(1)]))
             raise RecbookError(
                 f"line {line}: the quotation mark in {odd[:40]!r} is out of place. "
                 'A quoted cell ends with one, and doubles those inside it: "a ""b"" c".'

@@ -1,9 +1,9 @@
 """A reader's own interactions and catalogue, as a data set."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 from recbook.data import Dataset, Interactions
+from recbook.data.ids import label, labels
 from recbook.errors import RecbookError
 from recbook.own_data.log import Log
-from recbook.own_data.reading import files
 from recbook.own_data.reading.catalogue import read_catalogue, titles_of
 from recbook.own_data.reading.columns import (
     CATALOGUE_NAMES,
@@ -27,16 +27,18 @@ from recbook.own_data.reading.rows import Meanings, read_log
 from recbook.own_data.reading.tables import RawTable, from_frame
 
 FileOrFrame: TypeAlias = pd.DataFrame | Path | str
+Data: TypeAlias = FileOrFrame | Dataset
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class OwnData(Dataset):
     log: Log  # the rows before those of one pair were merged
-    notices: list[str] = field(default_factory=list)  # what was read, dropped and merged
+    notices: list[str]  # what was read, dropped and merged
+    options: dict[str, object]  # the arguments of `read` that were given
 
 
 def read(
-    source: FileOrFrame,
+    source: Data,
     items: FileOrFrame | None = None,
     *,
     columns: Columns = None,
@@ -46,14 +48,31 @@ def read(
     dislike_below: float | None = None,
     date_format: str | None = None,
     encoding: str | None = None,
+    exclude: Sequence[Hashable] | None = None,
 ) -> OwnData:
-    """Read a file or a DataFrame of interactions, and perhaps one of `items`.
+    """Read a file or a DataFrame of interactions, and perhaps one of `items`; or a book's data set.
 
     `columns` maps roles to headings, as in `{"user": "customer"}`, or lists the roles of a file
     with no header. `unrated` is the rating that means "seen, but not rated", and `unseen` the one
     that means "never seen". A rating under `dislike_below`, by default the middle of the scale, is
-    no sign of interest. The result's `notices` say what was read and dropped.
+    no sign of interest. The items in `exclude` are left out. The result's `notices` say what was
+    read and dropped.
     """
+    options = {name: value for name, value in locals().items() if value is not None}
+    if isinstance(source, OwnData):
+        if len(options) > 1:
+            raise RecbookError("This data was read already. Give its options to recbook.read.")
+        return source
+    if isinstance(exclude, str):
+        raise TypeError(f"Expected a list of item ids, not the single string {exclude!r}.")
+    name = source.name if isinstance(source, Dataset) else _name(source)
+    if isinstance(source, Dataset):
+        if items is None and source.items is not None:
+            items = source.items.rename_axis("item")
+        dislike_below = (
+            source.interactions.dislike_below if dislike_below is None else dislike_below
+        )
+        source = source.interactions.to_frame()
     try:
         b"0000".decode(encoding or "utf-8", "ignore")
         pd.to_datetime(["0"], format=date_format or "%S", errors="coerce")
@@ -62,9 +81,12 @@ def read(
     except (LookupError, TypeError, ValueError, re.error) as error:
         raise RecbookError(f"Wrong option: {error}") from error
     notices, catalogue = Notices(), None
+    excluded = [] if exclude is None else list(map(label, exclude))
     layout = Layout(INTERACTION_NAMES, "--columns", columns)
     with _opened(source, layout, encoding, notices) as table:
-        log = read_log(table, Meanings(unrated, unseen, dislike_below, date_format), notices)
+        log = read_log(
+            table, Meanings(unrated, unseen, dislike_below, date_format), excluded, notices
+        )
     titles = _own_titles(log, table, notices)
     log = replace(log, rows=log.rows.drop(columns="title", errors="ignore"))
     del table
@@ -74,10 +96,11 @@ def read(
         layout = Layout(CATALOGUE_NAMES, "--items-columns", items_columns)
         with _opened(items, layout, encoding, notices) as table:
             catalogue = read_catalogue(table, data.item_ids, notices)
+        catalogue = catalogue[~labels(catalogue.index).isin(excluded)]
     if titles is not None and (catalogue is None or "title" not in catalogue):
         catalogue = titles.to_frame() if catalogue is None else catalogue.assign(title=titles)
         catalogue["title"] = catalogue["title"].fillna("")
-    return OwnData(_name(source), data, catalogue, log=log, notices=list(notices))
+    return OwnData(name, data, catalogue, log=log, notices=list(notices), options=options)
 
 
 def _name(source: FileOrFrame) -> str:
@@ -93,6 +116,8 @@ def _opened(
         if isinstance(source, pd.DataFrame):
             table = from_frame(source, layout)
         else:
+            from recbook.own_data.reading import files  # its parsers take a moment to import
+
             table = files.read_table(Path(source).expanduser(), layout, encoding)
         roles = ", ".join(f"{role} from {name!r}" for role, name in table.headings.items())
         notices.append(f"Read {_name(source)} ({table.form}): {roles}.")

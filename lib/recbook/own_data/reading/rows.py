@@ -7,10 +7,11 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from recbook.data.ids import numbered
+from recbook.data.ids import label, numbered
 from recbook.errors import RecbookError
 from recbook.own_data.log import Log
 from recbook.own_data.reading import ids, scale, values
+from recbook.own_data.reading.columns import listed
 from recbook.own_data.reading.notices import Notices
 from recbook.own_data.reading.tables import RawTable
 
@@ -25,7 +26,7 @@ class Meanings:
     date_format: str | None = None
 
 
-def read_log(table: RawTable, meanings: Meanings, notices: Notices) -> Log:
+def read_log(table: RawTable, meanings: Meanings, exclude: list[str], notices: Notices) -> Log:
     rows = ids.labelled(table, ["user", "item"], notices)
     for name, option in vars(meanings).items():
         role = "time" if name == "date_format" else "rating"
@@ -35,6 +36,13 @@ def read_log(table: RawTable, meanings: Meanings, notices: Notices) -> Log:
         rows = _with_ratings(table, rows, meanings, notices)
     if "count" in rows:
         rows = _without_returns(table, rows, notices)
+    everyone = rows["user"]  # a user who has only excluded items still gets a list
+    if exclude:
+        excluded = values.for_distinct(rows["item"], lambda item: item.map(label).isin(exclude))
+        notices.rows(excluded, "held an excluded item: dropped")
+        if unknown := sorted({*exclude} - {*map(label, rows["item"][excluded].unique())}):
+            notices.append(f"To be excluded, but in no row: {listed(unknown)}.")
+        rows = rows[~excluded]
     if rows.empty:
         raise RecbookError("no row is left.")
     if "time" in rows:
@@ -55,7 +63,9 @@ def read_log(table: RawTable, meanings: Meanings, notices: Notices) -> Log:
     if "rating" in rows:
         notices.rows(rows["rating"].isna(), "had no rating: kept, as a sign of interest")
         line = scale.middle(rows["rating"], table.headings["rating"]) if line is None else line
-    (rows["user"], user_ids), (rows["item"], item_ids) = map(numbered, (rows["user"], rows["item"]))
+    users, user_ids = numbered(everyone)
+    rows["user"] = pd.Series(users, everyone.index)
+    rows["item"], item_ids = numbered(rows["item"])
     return Log(rows, user_ids, item_ids, line)
 
 

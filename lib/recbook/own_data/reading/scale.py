@@ -45,7 +45,8 @@ def _marker(shares: pd.Series, many: bool) -> float | None:
         return values[-1]
     if values[-1] > TOPS[-1]:
         return None
-    if values[0] < 0 <= values[1] and values[-1] > 1 and values[-1] != -values[0]:
+    lone_negative = values[0] < 0 <= values[1] and values[0].is_integer()
+    if lone_negative and values[-1] not in (0, 1, -values[0]):
         return values[0]
     crowded = shares.iloc[0] >= 0.2 and shares.iloc[0] > 2 * shares.iloc[1]
     return values[0] if many and values[0] == 0 and values[-1] > 1 and crowded else None
