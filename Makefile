@@ -1,9 +1,9 @@
-# Each command sets up everything they need. See book/running.md.
+# Each command sets up everything that it needs. See book/running.md.
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: book test test-site lint clean
+.PHONY: book test test-site mutations lint clean FORCE
 
 book: .venv/book-installed
 	$(BIN)/recbook build $(OPTIONS)
@@ -15,22 +15,27 @@ test: .venv/test-installed
 test-site: .venv/test-installed book
 	$(BIN)/pytest tests/published
 
+# Shows that each fault in tests/mutations/faults.toml fails the build or the tests.
+mutations: .venv/test-installed
+	$(BIN)/python tests/mutations/run.py
+
 lint: .venv/test-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 clean:
 	rm -rf _build
 
-$(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "recbook needs Python 3.11: try make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
+# Unless PYTHON is given, a .venv that works is kept, whatever python3 is.
+.venv/pyvenv.cfg: FORCE
+	@[ "$(origin PYTHON)" = file ] && $(BIN)/python .ci/make_venv.py 2>/dev/null || $(PYTHON) .ci/make_venv.py
 
-.venv/book-installed: pyproject.toml constraints.txt | $(BIN)/python
+.venv/book-installed: pyproject.toml constraints.txt .venv/pyvenv.cfg
 	$(INSTALL) .
 	touch $@
 
-.venv/test-installed: pyproject.toml constraints.txt | $(BIN)/python
+.venv/test-installed: pyproject.toml constraints.txt .venv/pyvenv.cfg
 	$(INSTALL) '.[test]'
 	touch $@ .venv/book-installed

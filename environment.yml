@@ -3,11 +3,10 @@ name: recbook
 channels: [conda-forge]
 dependencies:
   - python=3.11
-  - beautifulsoup4>=4.13
   - gensim>=4.4
   - ipykernel
   - ipywidgets
-  - joblib>=1.4
+  - joblib>=1.5
   - jupyter-book>=1.0.4,<2
   - jupyterlab
   - matplotlib-base
@@ -15,10 +14,10 @@ dependencies:
   - pandas>=3
   - papermill>=2.7
   - pooch
-  - pytorch-cpu
+  - pytorch-cpu>=2.6
   - pyarrow
   - scikit-learn
-  - scipy
+  - scipy>=1.17
   - sphinx-book-theme<1.2
   - threadpoolctl
   - tqdm

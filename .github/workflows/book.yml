@@ -11,6 +11,9 @@ on:
 permissions:
   contents: read
 
+env:
+  RECBOOK_CACHE: /tmp/recbook-data
+
 jobs:
   check:
     runs-on: ubuntu-latest
@@ -19,31 +22,60 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v5
-        with:
-          python-version: "3.11"
+      - uses: ./.github/set-up
       - run: bash .ci/run
+      - uses: actions/upload-pages-artifact@v3
+        with:
+          path: _build/html
       - uses: actions/upload-artifact@v4
         with:
-          name: site
-          path: _build/html
+          name: notebooks
+          path: _build/html/_sources
 
-  # The site goes to a branch, because Colab opens its notebooks from there.
+  weekly:
+    if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
+    needs: check
+    runs-on: ubuntu-latest
+    timeout-minutes: 180
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: ./.github/set-up
+      - run: make mutations
+      - if: ${{ !cancelled() }}
+        run: .venv/bin/recbook run --audit 90 --strict
+
   publish:
     if: github.ref == 'refs/heads/main' && github.event_name != 'pull_request'
     needs: check
     runs-on: ubuntu-latest
     concurrency: publish
     permissions:
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.pages.outputs.page_url }}
+    steps:
+      - id: pages
+        uses: actions/deploy-pages@v4
+
+  # Colab opens a notebook only from a branch.
+  colab:
+    needs: publish
+    runs-on: ubuntu-latest
+    concurrency: colab
+    permissions:
       contents: write
     steps:
       - uses: actions/checkout@v4
-      - run: git switch --orphan published-site
+      - run: git switch --orphan published-notebooks
       - uses: actions/download-artifact@v4
         with:
-          name: site
+          name: notebooks
+          path: _sources
       - run: |
-          touch .nojekyll
           git add --all
           git -c user.name='github-actions[bot]' \
             -c user.email='github-actions[bot]@users.noreply.github.com' \

@@ -1,10 +1,12 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from recbook.data import load
 from recbook.data.download import find
 from recbook.data.readers import READERS, read_colon_table
 from recbook.data.registry import REGISTRY
+from recbook.data.tag_genres import genres_by_vote
 
 SIZES = {
     "ml-100k": (100_000, 943, 1682),
@@ -16,6 +18,11 @@ SIZES = {
     "anime-sample": (419_943, 4714, 7157),
     "foursquare-nyc": (21_594, 3112, 3298),
     "amazon-instruments": (10_261, 1429, 900),
+    "amazon-toys": (167_597, 19_412, 11_924),
+    "lastfm-2k": (92_834, 1892, 17_632),
+    # These two are our selections from the published sets.
+    "ml-plots": (571_711, 6038, 3407),
+    "online-retail": (266_226, 4335, 3659),
 }
 
 
@@ -37,6 +44,31 @@ def test_published_candidates_start_with_an_item_of_the_user():
     assert candidates.shape == (6040, 100)
     assert dataset.interactions.seen[np.arange(6040), candidates[:, 0]].all()
     assert (candidates[:, 1:] == candidates[:, :1]).any(axis=1).sum() == 156
+
+
+def test_an_artist_takes_the_genre_that_most_of_its_tags_count_for():
+    tags = [
+        (1, "Folk Metal"),
+        (1, "metal"),
+        (1, "rock"),
+        (2, "hip-hop"),
+        (2, "popular"),
+        (3, "pop"),
+    ]
+    tags += [(3, "indie rock"), (4, "seen live")]
+    assert genres_by_vote(*map(pd.Series, zip(*tags))).to_dict() == {1: "Metal", 2: "Hip hop"}
+
+
+def test_a_toys_phrases_stay_with_their_review():
+    rows = local("amazon-toys").interactions.to_frame().set_index(["user", "item"]).text
+    assert (rows != "").sum() == 149_877
+    assert not rows.str.contains(r":-?\d").any()
+
+
+def test_the_shops_baskets_hold_products_only():
+    shop = local("online-retail")
+    assert shop.baskets.item_ids.equals(shop.interactions.item_ids)
+    assert not shop.items.title.str.fullmatch("Postage|Manual|Bank charges|Discount").any()
 
 
 def test_quotes_in_tips_swallow_no_lines():
