@@ -40,8 +40,11 @@ parts:
   - caption: Manual
     chapters:
       - file: book/running
+      - file: book/checks
       - file: book/data
       - file: book/your_files
+      - file: book/reading
+      - file: book/your_model
       - file: book/library
       - file: book/contributing
   - caption: Reference
