@@ -42,7 +42,8 @@ def search(
         further = _past_the_edges(best, tried, most or {})
         if not (waiting := list(further.values())):
             break
-    return replace(best, at_edges=tuple((name, getattr(best, name)) for name in further))
+    edges = dict(best.at_edges) | {name: getattr(best, name) for name in further}
+    return replace(best, at_edges=tuple(edges.items()))
 
 
 def _past_the_edges(
