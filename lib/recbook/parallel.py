@@ -6,9 +6,11 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
+import cloudpickle
 import joblib
 
 from recbook.errors import RecbookError
@@ -22,6 +24,7 @@ def as_finished(
     calls: Sequence[Callable[[], Result]], jobs: int = 1, scheduler: str | None = None
 ) -> Iterator[tuple[int, Result]]:
     """The number and the result of each call, as it ends."""
+    calls = _packed(calls) if scheduler else calls
     with _cluster(scheduler) if scheduler else _cores(jobs if len(calls) > 1 else 1):
         parallel = joblib.Parallel(return_as="generator_unordered", batch_size=1)
         yield from parallel(joblib.delayed(_numbered)(*pair) for pair in enumerate(calls))
@@ -50,17 +53,27 @@ def _die_with(parent: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-@contextmanager
-def _cluster(scheduler: str) -> Iterator[None]:
-    try:
-        import cloudpickle
-        from distributed import Client
-    except ImportError as error:
-        raise RecbookError("--scheduler needs Dask: install recbook's `cluster` extra.") from error
-    # The workers lack this folder's modules, and two chapters may use one name for theirs.
+def _packed(calls: Sequence[Callable[[], Result]]) -> list[Callable[[], Result]]:
+    """The calls with the code of this folder's modules inside, which a cluster's workers lack.
+
+    Sending the files instead would confuse two chapters that use one name for a module.
+    """
     for file in Path.cwd().glob("*.py"):
         module = sys.modules.get(file.stem)
         if module and getattr(module, "__file__", None) == str(file):
             cloudpickle.register_pickle_by_value(module)
+    return [partial(_unpack_and_call, cloudpickle.dumps(call)) for call in calls]
+
+
+def _unpack_and_call(packed: bytes) -> Any:
+    return cloudpickle.loads(packed)()
+
+
+@contextmanager
+def _cluster(scheduler: str) -> Iterator[None]:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise RecbookError("--scheduler needs Dask: install recbook's `cluster` extra.") from error
     with Client(scheduler, timeout=10), joblib.parallel_config("dask", n_jobs=-1):
         yield
