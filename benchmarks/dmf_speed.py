@@ -2,6 +2,7 @@
 
 from functools import partial
 from time import perf_counter
+from unittest.mock import patch
 
 import torch
 from timing import peak_gigabytes, race
@@ -9,17 +10,38 @@ from timing import peak_gigabytes, race
 from recbook.data import load
 from recbook.evaluation import metrics
 from recbook.evaluation.leave_one_out import LeaveOneOut
-from recbook.models import Model
+from recbook.models import Model, neural
 from recbook.models.dmf import DMF
+from recbook.models.dmf.training import PairTraining
 
 GOAL = 0.45  # validation NDCG@10
 
 
 def memory() -> None:
     data, start = load("ml-1m").interactions, perf_counter()
-    DMF(batch_size=65536, epochs=1, device="cpu").fit(data)
+    DMF(batch_size=65536, epochs=1).fit(data)
     peak = peak_gigabytes()
     print(f"ML-1M: one epoch in {perf_counter() - start:.1f} s, peak memory {peak:.2f} GB")
+
+
+def small_steps(steps: int = 200) -> None:
+    """An ML-1M step at the paper's batch size, with the batch's rows and with the whole matrix."""
+    data = load("ml-1m").interactions
+    training = PairTraining(DMF(learning_rate=1e-4), data)
+    samples = [torch.as_tensor(part) for part in neural.with_negatives(data, 7, training.rng)]
+    batches = torch.randint(len(samples[0]), (steps, 256))
+
+    def train(worth_cutting_out: float) -> None:
+        with patch.object(neural, "WORTH_CUTTING_OUT", worth_cutting_out):
+            for batch in batches:
+                users, items, ratings = (part[batch] for part in samples)
+                training.step(
+                    training.batch_loss(training.predictions(users, items, ratings), ratings)
+                )
+
+    ways = {"whole matrix": 0, "batch's rows": neural.WORTH_CUTTING_OUT}
+    for name, (seconds, _) in race({k: partial(train, v) for k, v in ways.items()}, 5).items():
+        print(f"ML-1M, batch 256, {name}: {1000 * seconds / steps:.1f} ms a step")
 
 
 def time_to_goal(model: Model) -> str:
@@ -38,13 +60,14 @@ def time_to_goal(model: Model) -> str:
 
 def main() -> None:
     memory()  # first, while the peak is its own
+    small_steps()
     from recbole_dmf import RecBoleDMF
 
     train = LeaveOneOut().split(load("ml-100k"))[0]
     print(f"{torch.get_num_threads()} threads")
-    for batch_size, steps, rounds in (8192, 25, 3), (256, 800, 1):
+    for batch_size, steps, rounds in (8192, 25, 3), (256, 800, 3):
         peer = RecBoleDMF(batch_size=batch_size, steps=steps)
-        ours = DMF(batch_size=batch_size, epochs=1, device="cpu")
+        ours = DMF(batch_size=batch_size, epochs=1)
         samples = {"RecBole": batch_size * steps, "recbook": 8 * len(train)}
         results: dict[str, tuple[float, Model]] = race(
             {"RecBole": partial(peer.fit, train), "recbook": partial(ours.fit, train)}, rounds
@@ -57,7 +80,7 @@ def main() -> None:
     # Its scores are never negative, so seven negatives drive all its ReLUs to zero.
     peer = RecBoleDMF(inputs="01", negatives=1, batch_size=2048, epochs=8)  # its defaults
     print(f"To NDCG {GOAL}, RecBole:", time_to_goal(peer))
-    print(f"To NDCG {GOAL}, recbook:", time_to_goal(DMF(batch_size=8192, device="cpu")))
+    print(f"To NDCG {GOAL}, recbook:", time_to_goal(DMF(batch_size=8192)))
 
 
 if __name__ == "__main__":
