@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from jinja2 import Environment, PackageLoader
 
 TEMPLATES = Environment(loader=PackageLoader("recbook.reproduction", "."), autoescape=True)
+REACH = 5  # the axis runs this many sizes to each side of zero
 
 
 def percent(number: str | float, sign: str = "+") -> str:
@@ -24,23 +25,22 @@ class Forest:
         return sorted(self.rows, key=lambda r: (claims.index(r["claim"]), r.get("main") == "no"))
 
     def _repr_html_(self) -> str:
-        # Verdicts stored in format 1 have no size, and are shown without a plot.
-        drawn = [row for row in self.rows if row.get("size")]
-        ends = [0, *(float(row[name]) for row in drawn for name in ("low", "high", "size"))]
-        reach = 5 * max((abs(float(row["size"])) for row in drawn), default=1)
-        left, right = max(min(ends), -reach), min(max(ends), reach)
-
-        def place(number: str | float) -> str:
-            """A gain past the end of the axis is drawn at that end."""
-            return f"{4 + 92 * (min(max(float(number), left), right) - left) / (right - left):.1f}%"
-
         return TEMPLATES.get_template("forest.html").render(
-            rows=self._ordered(), brief=self.brief, root=self.root, percent=percent, place=place,
-            left=left, right=right, by_data_set=_by_data_set,
+            rows=self._ordered(), brief=self.brief, root=self.root, percent=percent,
+            sizes=_in_sizes, place=_place, reach=REACH, by_data_set=_by_data_set,
         )  # fmt: skip
 
     def __repr__(self) -> str:
         return "\n".join(f"{r['claim']} ({r['test']}): {r['verdict']}" for r in self._ordered())
+
+
+def _in_sizes(row: dict[str, str], column: str) -> float:
+    return float(row[column]) / abs(float(row["size"]))
+
+
+def _place(sizes: float) -> str:
+    """How far along the axis. A gain past its end is drawn at that end."""
+    return f"{50 + 46 * min(max(sizes / REACH, -1), 1):.1f}%"
 
 
 def _by_data_set(cell: str) -> list[str]:
