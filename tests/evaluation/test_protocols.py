@@ -69,10 +69,3 @@ def test_peeking_and_curves_do_not_change_the_honest_result(planted):
     watched = LeaveOneOut(negatives=15, peek=True, curves=True).measure(model, planted)
     assert watched["ndcg"].value == honest["ndcg"].value
     assert watched["peeked_hr"].value == max(watched[f"hr/{e}"].value for e in range(1, 6))
-
-
-def test_a_replay_recomputes_the_whole_curve(planted):
-    protocol, model = LeaveOneOut(negatives=15, curves=True), IALS(factors=4, epochs=5)
-    found = protocol.measure(model, planted, epochs=2)
-    assert (found["epochs"].value, found["ndcg"].value) == (2, found["ndcg/2"].value)
-    assert "ndcg/5" in found

@@ -5,8 +5,9 @@ import pytest
 from recbook.errors import RecbookError
 from recbook.evaluation.held_out import HeldOutVisits
 from recbook.evaluation.intervals import Measurement
+from recbook.evaluation.leave_one_out import LeaveOneOut
 from recbook.evaluation.protocols import Census, RatingFolds
-from recbook.models import Biases, FuzzyCF
+from recbook.models import IALS, Biases, FuzzyCF
 from recbook.models.dmf import DMF
 from recbook.models.item2vec import Item2Vec
 from recbook.models.mfm_hnn import MFMHNN
@@ -59,6 +60,14 @@ def test_a_score_moves_by_no_more_than_its_tolerance_or_a_fifth(recorded, passes
     with pytest.raises(RecbookError, match="DMF left its record in 'table': hr is"):
         rechecks.check_scores(run, record, {"hr": Measurement(fails)})
     assert not rechecks.check_scores(run, record, {})  # nothing recomputed, so no mark
+
+
+def test_a_row_whose_curves_were_not_recomputed_gets_no_mark(planted, monkeypatch):
+    monkeypatch.setenv(CONTEXT_VARIABLE, Context(as_published=True).dumps())
+    model = IALS(factors=2, epochs=3)
+    trials = {c: Trial(planted, LeaveOneOut(negatives=5, curves=c), model, 1) for c in (False, True)}
+    Lab("toy", "full").run("curves", trials)
+    assert Lab("toy").run("curves", trials, recheck=trials).marks == {False: "✓", True: ""}
 
 
 @dataclass(kw_only=True)

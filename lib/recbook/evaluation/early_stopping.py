@@ -17,15 +17,16 @@ def fit_to_best_epoch(
 ) -> tuple[Any, int]:
     """The model as it was at its best `score`, and that epoch (0 if it has no epochs).
 
-    Training ends after `patience` epochs without a better score. `epochs` replays an earlier
-    choice: that epoch counts as the best, whatever the scores say.
+    Training ends after `patience` epochs without a better score. Given `epochs`, it simply
+    ends there, which replays an earlier choice.
     """
+    if epochs is not None:
+        return model.fit(train, dataset.items, lambda epoch, _: epoch >= epochs), epochs
     best, best_epoch, best_score = model, 0, -float("inf")
 
     def on_epoch(epoch: int, current: Any) -> bool:
         nonlocal best, best_epoch, best_score
-        value = score(current)
-        if epoch <= epochs if epochs else value > best_score:
+        if (value := score(current)) > best_score:
             shared = {id(data): data for data in (current.known, current.train, current.items)}
             best, best_epoch, best_score = copy.deepcopy(current, shared), epoch, value
         return epoch - best_epoch >= patience

@@ -57,11 +57,8 @@ class LeaveOneOut(Protocol):
             ranks = metrics.sampled_ranks(current.candidate_scores, *validation_contest)
             return metrics.per_user_metrics(validation, ranks, CUTOFF)["ndcg"].sum()
 
-        if epochs and not (self.curves or self.peek):
-            model.fit(train, dataset.items, lambda epoch, _: epoch == epochs)
-        else:
-            patience = 2**31 if self.curves else self.patience
-            model, epochs = fit_to_best_epoch(model, train, dataset, validate, patience, epochs)
+        patience = 2**31 if self.curves else self.patience
+        model, epochs = fit_to_best_epoch(model, train, dataset, validate, patience, epochs)
         found = {"epochs": Measurement(epochs)} if epochs else {}
         validated = _sampled(model, validation_contest)
         if self.validation:
