@@ -199,5 +199,5 @@ def test_the_report_is_one_page_in_which_titles_stay_text(files, run):
     assert page.h2.text == "Conclusion" and page.select_one(".lists li").text == HOSTILE
     for part in ("Kept 216 rows", "latest fifth", "mfm-hnn needs reviews", "--items '<b>.csv'"):
         assert part in page.get_text()
-    assert "centred=True where the paper has False" in page.get_text()
+    assert "centred=True, where the paper averages the raw ratings" in page.get_text()
     assert len(page.select(".model tbody tr")) == 2 * 4

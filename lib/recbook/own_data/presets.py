@@ -29,7 +29,8 @@ class Preset:
     choices: Callable[["Dataset"], dict[str, list]] = lambda _: {}
     most_epochs: tuple[int, int] | None = None  # in a search, on small and on large data
     cost: float = 1  # of one training, beside the others; it serves to tell the time left
-    paper: Settings = field(default_factory=dict)  # empty for a baseline
+    # For a paper's model, each setting that we may change: the paper's value, and what that does.
+    paper: dict[str, tuple[object, str]] = field(default_factory=dict)
 
 
 def _around(value: float, step: float, tries: int = 7) -> list[float]:
@@ -84,11 +85,13 @@ def _fuzzy_cf(dataset: "Dataset") -> dict[str, list]:
 
 
 def _item2vec(dataset: "Dataset") -> dict[str, list]:
+    from recbook.models.item2vec import SMALL_CATALOGUE
+
     large = len(dataset.interactions) >= LARGE
     return {
         "popularity": [0.06, 0.15, 0.02, 0.3, 0.0],
         "dimensions": [40, 128, 20],
-        "engine": ["auto"],
+        "engine": ["counts" if dataset.interactions.n_items <= SMALL_CATALOGUE else "windows"],
         "negatives": [5 if large else 15],
         "epochs": [10 if large else 20],
     }
@@ -138,12 +141,20 @@ MODELS = {
     "fuzzy-cf": Preset(
         "FuzzyCF",
         "predicts stars from similar items inside fuzzy clusters of genres",
-        _fuzzy_cf, cost=2, paper={"centred": False, "min_ratings": 5},
+        _fuzzy_cf, cost=2,
+        paper={
+            "centred": (False, "averages the raw ratings"),
+            "min_ratings": (5, "serves only users with five ratings"),
+        },
     ),
     "item2vec": Preset(
         "item2vec.Item2Vec",
         "learns item vectors as word2vec learns words, and lists items near those that someone has",
-        _item2vec, most_epochs=(30, 15), cost=6, paper={"engine": "counts", "popularity": 0},
+        _item2vec, most_epochs=(30, 15), cost=6,
+        paper={
+            "engine": ("counts", "trains on all pairs of a user's items"),
+            "popularity": (0, "uses the cosines alone"),
+        },
     ),
     "dmf": Preset(
         "dmf.DMF",
@@ -154,14 +165,17 @@ MODELS = {
         },
         most_epochs=(20, 12), cost=25,
         paper={
-            "loss": "nce", "inputs": "ratings", "sampling": "once", "batch_size": 256,
-            "learning_rate": 1e-4,
+            "loss": ("nce", "weighs its loss by the ratings"),
+            "inputs": ("ratings", "feeds the ratings to the networks"),
+            "sampling": ("once", "draws its negatives once"),
+            "batch_size": (256, "takes small batches of 256"),
+            "learning_rate": (1e-4, "has 0.0001"),
         },
     ),
     "mfm-hnn": Preset(
         "mfm_hnn.MFMHNN",
         "factorises who has what, guided by a network that reads each item's text",
-        _mfm_hnn, cost=40, paper={"rounds": 1},
+        _mfm_hnn, cost=40, paper={"rounds": (1, "runs its two loops once")},
     ),
 }  # fmt: skip
 

@@ -46,10 +46,12 @@ def _bar(score: Estimate, widest: float) -> dict[str, str]:
     return {name: f"{place / (widest or 1):.1%}" for name, place in places.items()}
 
 
-def _departures(entered: Contender) -> list[tuple[str, object, object]]:
-    """Each setting in which a paper's model differs from the paper: ours, then theirs."""
+def _departures(entered: Contender) -> list[tuple[str, object, str]]:
+    """Each setting in which a paper's model differs from the paper: ours, and what the paper does."""
     paper, ours = entered.preset.paper if entered.preset else {}, entered.chosen.settings()
-    return [(name, ours[name], value) for name, value in paper.items() if ours[name] != value]
+    return [
+        (name, ours[name], theirs) for name, (value, theirs) in paper.items() if ours[name] != value
+    ]
 
 
 def _samples(found: Comparison) -> dict[object, dict[str, list[tuple[object, bool]]]]:
