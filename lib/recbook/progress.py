@@ -1,11 +1,9 @@
-"""Progress, on standard error."""
+"""Progress, on standard error. tqdm is imported late, so that a quick answer starts quickly."""
 
 import sys
 from collections.abc import Callable
 from time import monotonic
 from typing import Any, Self
-
-from tqdm import tqdm
 
 QUIET_SECONDS = 10  # between two lines of a log
 
@@ -20,17 +18,20 @@ class Progress:
     def __init__(self, task: str, total: float) -> None:
         self.task, self.total, self.done = task, total, 0.0
         self.start = self.last_line = monotonic()
-        self.bar = tqdm(
-            desc=task, total=1, leave=False, disable=None, smoothing=0,
-            bar_format="{l_bar}{bar}| {elapsed} gone, {remaining} left{postfix}",
-        )  # fmt: skip
+        self.bar: Any = None
+        if total > 1 and sys.stderr.isatty():
+            from tqdm import tqdm
+
+            form = "{l_bar}{bar}| {elapsed} gone, {remaining} left{postfix}"
+            self.bar = tqdm(desc=task, total=1, leave=False, smoothing=0, bar_format=form)
 
     def advance(self, amount: float = 1, note: str = "") -> None:
         self.done += amount
         share, now = min(self.done / self.total, 1), monotonic()
-        self.bar.set_postfix_str(note, refresh=False)
-        self.bar.update(share - self.bar.n)
-        if self.bar.disable and share < 1 and now - self.last_line >= QUIET_SECONDS:
+        if self.bar is not None:
+            self.bar.set_postfix_str(note, refresh=False)
+            self.bar.update(share - self.bar.n)
+        elif share < 1 and now - self.last_line >= QUIET_SECONDS:
             self.last_line, left = now, duration((now - self.start) * (1 / share - 1))
             line = f"{self.task}: {share:.0%}, about {left} left"
             print(f"{line} ({note})" if note else line, file=sys.stderr)
@@ -39,11 +40,14 @@ class Progress:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.bar.close()
+        if self.bar is not None:
+            self.bar.close()
 
 
 def epoch_bar() -> Callable[[int, Any], None]:
     """An `on_epoch` for `fit` that shows a progress bar."""
+    from tqdm import tqdm
+
     bars: list[tqdm] = []
 
     def advance(epoch: int, model: Any) -> None:

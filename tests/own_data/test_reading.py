@@ -207,6 +207,16 @@ def test_a_late_stray_quote_changes_no_other_id(saved):
     assert '"12 inch' in data.item_ids
 
 
+def test_utf_8_is_believed_however_odd_it_looks(saved):
+    path = saved("user,item\n1,Macross Δ\n1,Sigur Rós\n")
+    assert read(path).interactions.item_ids.tolist() == ["Macross Δ", "Sigur Rós"]
+
+
+def test_a_quoted_cell_between_tabs_may_hold_a_tab_and_a_line_break(saved):
+    data = read(saved('user\titem\ttext\na\tx\t"good:\nprice\tfair"\n')).interactions
+    assert data.texts.tolist() == ["good:\nprice\tfair"]
+
+
 def test_a_named_encoding_is_used(saved):
     path = saved("user,item\n1,Брат\n".encode("cp1251"))
     assert read(path, encoding="cp1251").interactions.item_ids.tolist() == ["Брат"]

@@ -47,7 +47,7 @@ def _bar(score: Estimate, widest: float) -> dict[str, str]:
 
 
 def _departures(entered: Contender) -> list[tuple[str, object, str]]:
-    """Each setting in which a paper's model differs from the paper: ours, and what the paper does."""
+    """Each setting in which a paper's model is not the paper's, and what the paper does."""
     paper, ours = entered.preset.paper if entered.preset else {}, entered.chosen.settings()
     return [
         (name, ours[name], theirs) for name, (value, theirs) in paper.items() if ours[name] != value

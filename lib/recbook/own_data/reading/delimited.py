@@ -49,7 +49,7 @@ def from_text(text: str, layout: Layout) -> RawTable:
     if separator == "::":
         text, separator = text.replace("::", STAND_IN), STAND_IN
     else:
-        text = quoting.regular(text, separator, first_line)
+        text = quoting.regular(text, separator, width, first_line)
     body = text.encode() or b"\n"
     del text
     cells, short_lines = _parse(body, separator, header, width, first_line)

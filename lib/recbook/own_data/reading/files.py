@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 import re
 import zlib
 from dataclasses import replace
@@ -19,8 +20,9 @@ from recbook.own_data.reading import delimited, limits, tables, values
 from recbook.own_data.reading.columns import Layout
 from recbook.own_data.reading.tables import RawTable
 
-# With more candidates, or at the library's own threshold, it misreads files that it now declines.
-ENCODINGS, MOST_MESS = ["utf_8", "utf_16", "cp1252"], 0.05
+# The encodings, and how odd the text may look in each. Bytes are never valid Unicode by chance,
+# but nearly all are valid Windows-1252. With more candidates the library misreads real files.
+MOST_MESS = {"utf_8": math.inf, "utf_16": math.inf, "cp1252": 0.05}
 
 
 def read_table(path: Path, layout: Layout, encoding: str | None = None) -> RawTable:
@@ -49,10 +51,11 @@ def read_table(path: Path, layout: Layout, encoding: str | None = None) -> RawTa
 
 
 def _decode(content: bytes) -> tuple[str, str]:
-    decoded = charset_normalizer.from_bytes(
-        content, threshold=MOST_MESS, cp_isolation=ENCODINGS, preemptive_behaviour=False
-    ).best()
-    if decoded is None:
+    readings = charset_normalizer.from_bytes(
+        content, threshold=math.inf, cp_isolation=list(MOST_MESS), preemptive_behaviour=False
+    )
+    decoded = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
+    if decoded is None or decoded.chaos > MOST_MESS[decoded.encoding]:
         raise RecbookError(
             "this is not UTF-8, or it has a damaged byte. If it is text, set --encoding: such as "
             "cp1252 (Western), cp1251 (Russian) or cp932 (Japanese); utf-8 shows the bad byte."

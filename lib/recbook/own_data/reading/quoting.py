@@ -6,17 +6,19 @@ from recbook.errors import RecbookError
 
 QUOTED = r'"(?:[^"]++|"")*+"'
 # Between tabs or bars, many programs write a quotation mark as an ordinary character. Two of them
-# in different rows are then no pair: a quoted cell holds line breaks or separators, never both.
-QUOTED_WITHIN_ROW = r'(?:"(?:[^"\r\n]++|"")*+"|"(?:[^"{separator}]++|"")*+")'
+# on different lines are no pair if a whole row's separators lie between them.
+QUOTED_WITHIN_ROW = r'(?:"(?:[^"\r\n]++|"")*+"|"{part}(?:{separator}{part}){{0,{most}}}")'
 BACKSLASHED = r'"(?:[^"\\\r\n]|\\.)*+"'
 
 
-def regular(text: str, separator: str, first_line: int) -> str:
+def regular(text: str, separator: str, width: int, first_line: int) -> str:
     """`text`, in which a cell that starts with a quotation mark is now properly quoted."""
     if '"' not in text:
         return text
     bare_quotes, separator = separator in "\t|", re.escape(separator)
-    quoted = QUOTED_WITHIN_ROW.format(separator=separator) if bare_quotes else QUOTED
+    quoted, part = QUOTED, rf'(?:[^"{separator}]++|"")*+'
+    if bare_quotes:
+        quoted = QUOTED_WITHIN_ROW.format(part=part, separator=separator, most=max(width - 2, 0))
     end, rest = rf"(?![^{separator}\r\n])", rf"[^{separator}\r\n]*+"
     # All regular cells up to the next odd one are a single match, which keeps clean files fast.
     cells = re.compile(
