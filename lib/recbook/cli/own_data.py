@@ -76,7 +76,9 @@ def _add_comparing(compare: ArgumentParser) -> None:
     )  # fmt: skip
     add("--metric", type=str.lower, choices=METRICS, default="ndcg", help="default: ndcg")
     add("--cutoff", type=whole_from(1), default=10, metavar="K", help="list length (default: 10)")
-    add("--jobs", type=whole_from(1), metavar="N", help="models to train at once (default: 2)")
+    add(
+        "--jobs", type=whole_from(1), metavar="N", help="models to train at once (default: up to 2)"
+    )
     add("--scheduler", metavar="ADDRESS", help="train on this Dask cluster")
 
 

@@ -144,7 +144,7 @@ MODELS = {
         _fuzzy_cf, cost=2,
         paper={
             "centred": (False, "averages the raw ratings"),
-            "min_ratings": (5, "serves only users with five ratings"),
+            "min_ratings": (5, "wants several ratings from a user first"),
         },
     ),
     "item2vec": Preset(

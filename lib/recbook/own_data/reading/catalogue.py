@@ -45,19 +45,17 @@ def read_catalogue(table: RawTable, used: pd.Index, notices: Notices) -> pd.Data
 
 def _spelt_as(used: pd.Index, given: pd.Index) -> pd.Index:
     """Each of `given` as the interactions have it: 51, 51.0 and "51" are one item."""
-    spelling = dict(zip(labels(used), used.tolist()))
-    # pandas writes 51 as 51.0 in a column with a gap, and perhaps in only one of the two files.
-    loose = {text.removesuffix(".0"): item for text, item in spelling.items()}
+    exact = {item: item for item in used.tolist()}
+    by_label = dict(zip(labels(used), used.tolist()))
 
-    def spell(text: str) -> object:
-        plain = text.removesuffix(".0")
-        if text in spelling or plain in loose:
-            return spelling.get(text, loose[plain])
+    def spell(item: object, text: str) -> object:
+        if text in by_label:
+            return exact.get(item, by_label[text])
         if not pd.api.types.is_numeric_dtype(used):
-            return text
-        return int(plain) if re.fullmatch(r"0|-?[1-9]\d{0,17}", plain, re.ASCII) else None
+            return item if isinstance(item, str) else text
+        return int(text) if re.fullmatch(r"0|-?[1-9]\d{0,17}", text, re.ASCII) else None
 
-    return pd.Index(list(map(spell, labels(given))), dtype=object)
+    return pd.Index(list(map(spell, given.tolist(), labels(given))), dtype=object)
 
 
 def titles_of(items: np.ndarray, names: pd.Series) -> pd.Series | None:
