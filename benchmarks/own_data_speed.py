@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from time import perf_counter
 
@@ -37,7 +38,7 @@ def reading(task: str, path: Path) -> None:
 def asking(ratings: Path, scratch: Path) -> None:
     run(*RECBOOK, "train", ratings, "--model", "ials", "-o", saved := scratch / "films.recbook")
     yardstick = "import sys, pandas; pandas.read_csv(sys.argv[1])"
-    processes = {
+    processes: dict[str, Callable[[], object]] = {
         "recbook": lambda: run(*RECBOOK, "recommend", saved, "--user", 7),
         "pandas": lambda: run(sys.executable, "-c", yardstick, ratings),
     }

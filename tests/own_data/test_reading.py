@@ -132,6 +132,7 @@ def test_repeats_gaps_and_the_unrated_marker_follow_the_rules(saved):
         (gzip.compress(CSV.encode())[:-9], "cannot be read"),
         (b"PK\x03\x04 broken", "cannot be read"),
         (b"PAR1 broken", "cannot be read"),
+        ('// exported\n{"user": 1, "item": 2}', "line 1 is not JSON"),
         ("0 0 1 2\n1 1 2 3 4\n", "One row must be one user and one item"),
         ('user,item\na,"[1, 2]"\nb,[3]\n', "line 2.*One row must be one user and one item"),
         (",".join(f"c{n}" for n in range(45)) + "\n", "'c29' and 15 more"),

@@ -39,7 +39,8 @@ def read_table(path: Path, layout: Layout, encoding: str | None = None) -> RawTa
             raise RecbookError("the file is empty.")
         if "\0" in text[:8]:
             raise RecbookError("this is not text, a workbook or Parquet. If it is, set --encoding.")
-        is_json = re.match(r"[\s\[]*\{|\s*\[\s*\[", text)
+        # Also below a comment or a code fence, so that the message names that line.
+        is_json = re.match(r"((#|//|```).*\n)?([\s\[]*\{|\s*\[\s*\[)", text)
         table = (_from_json if is_json else delimited.from_text)(text, layout)
     except (CalamineError, BadZipFile) as error:
         raise RecbookError(

@@ -1,4 +1,4 @@
-"""A table of interactions, cleaned by the rules of `book/your_files.md`."""
+"""A table of interactions, cleaned by the rules of `book/reading.md`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
