@@ -132,6 +132,7 @@ def test_repeats_gaps_and_the_unrated_marker_follow_the_rules(saved):
         (gzip.compress(CSV.encode())[:-9], "cannot be read"),
         (b"PK\x03\x04 broken", "cannot be read"),
         (b"PAR1 broken", "cannot be read"),
+        ('// exported\n{"user": 1, "item": 2}', "line 1 is not JSON"),
         ("0 0 1 2\n1 1 2 3 4\n", "One row must be one user and one item"),
         ('user,item\na,"[1, 2]"\nb,[3]\n', "line 2.*One row must be one user and one item"),
         (",".join(f"c{n}" for n in range(45)) + "\n", "'c29' and 15 more"),
@@ -205,6 +206,16 @@ def test_a_late_stray_quote_changes_no_other_id(saved):
         data = read(saved(rows + ending)).interactions
         assert data.to_frame().values.tolist()[0] == ["a", 'x "1"', 1]
     assert '"12 inch' in data.item_ids
+
+
+def test_utf_8_is_believed_however_odd_it_looks(saved):
+    path = saved("user,item\n1,Macross Δ\n1,Sigur Rós\n")
+    assert read(path).interactions.item_ids.tolist() == ["Macross Δ", "Sigur Rós"]
+
+
+def test_a_quoted_cell_between_tabs_may_hold_a_tab_and_a_line_break(saved):
+    data = read(saved('user\titem\ttext\na\tx\t"good:\nprice\tfair"\n')).interactions
+    assert data.texts.tolist() == ["good:\nprice\tfair"]
 
 
 def test_a_named_encoding_is_used(saved):
