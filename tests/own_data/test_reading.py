@@ -29,6 +29,7 @@ ROWS = [
 FRAME = pd.DataFrame(ROWS, columns=["userId", "movie_id", "Rating", "date"])
 CSV = FRAME.to_csv(index=False)
 BODY = CSV.partition("\n")[2]
+PLAIN = "".join(f"{n},Toy Story\n" for n in range(40))
 EXPECTED = [["007", "Été", 4.5, 2], ["007", "NA", 3, 3], ["zoë", "NA", 5, 1]]
 
 
@@ -140,6 +141,8 @@ def test_repeats_gaps_and_the_unrated_marker_follow_the_rules(saved):
         ("user,item\na,x,\nb,y,\nc,z,5\n", "line 4 has 3 cells where 2"),
         ("user,item,quantity\na,x,some\n", "line 2: 'quantity' is 'some'"),
         ("user,item\n1,Amélie\n2,Léon\n".encode() + b"3,caf\xe9\n", "set --encoding"),
+        (f"user,item\n{PLAIN}1,Amélie\n{PLAIN}".encode() + b"3,caf\xe9\n", "set --encoding"),
+        (f"user,item\n{PLAIN}1,Брат\n{PLAIN}".encode("cp1251"), "set --encoding"),
         ("user,item\n1,Брат\n2,Сталкер\n".encode("cp1251"), "set --encoding"),
         ("user,item\n1,七人の侍\n2,もののけ姫\n".encode("cp932"), "set --encoding"),
         (CSV.encode("utf-16-le"), "set --encoding"),

@@ -65,7 +65,9 @@ def test_a_score_moves_by_no_more_than_its_tolerance_or_a_fifth(recorded, passes
 def test_a_row_whose_curves_were_not_recomputed_gets_no_mark(planted, monkeypatch):
     monkeypatch.setenv(CONTEXT_VARIABLE, Context(as_published=True).dumps())
     model = IALS(factors=2, epochs=3)
-    trials = {c: Trial(planted, LeaveOneOut(negatives=5, curves=c), model, 1) for c in (False, True)}
+    trials = {
+        c: Trial(planted, LeaveOneOut(negatives=5, curves=c), model, 1) for c in (False, True)
+    }
     Lab("toy", "full").run("curves", trials)
     assert Lab("toy").run("curves", trials, recheck=trials).marks == {False: "✓", True: ""}
 

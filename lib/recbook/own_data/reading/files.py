@@ -22,7 +22,8 @@ from recbook.own_data.reading.tables import RawTable
 
 # The encodings, and how odd the text may look in each. Bytes are never valid Unicode by chance,
 # but nearly all are valid Windows-1252. With more candidates the library misreads real files.
-MOST_MESS = {"utf_8": math.inf, "utf_16": math.inf, "cp1252": 0.05}
+MOST_MESS = {"utf_8": math.inf, "utf_16": math.inf, "cp1252": 0.002}
+SAMPLES, SAMPLE_BYTES = 16, 16_384  # the library's own few samples miss most garbled words
 
 
 def read_table(path: Path, layout: Layout, encoding: str | None = None) -> RawTable:
@@ -53,7 +54,12 @@ def read_table(path: Path, layout: Layout, encoding: str | None = None) -> RawTa
 
 def _decode(content: bytes) -> tuple[str, str]:
     readings = charset_normalizer.from_bytes(
-        content, threshold=math.inf, cp_isolation=list(MOST_MESS), preemptive_behaviour=False
+        content,
+        SAMPLES,
+        SAMPLE_BYTES,
+        threshold=math.inf,
+        cp_isolation=list(MOST_MESS),
+        preemptive_behaviour=False,
     )
     decoded = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
     if decoded is None or decoded.chaos > MOST_MESS[decoded.encoding]:
