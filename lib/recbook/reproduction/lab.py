@@ -109,7 +109,7 @@ class Lab:
             found, fresh = self.bench.gather("tuning", runs)
             if self.profile == "quick":
                 recorded = [run for run in runs if run.identity not in fresh]
-                self.bench.check_fingerprints("tuning", [], recorded[:1])
+                self.bench.check_fingerprints("tuning", [], recorded)
             return [found[run.identity][metric].value for run in runs]
 
         chosen = [

@@ -66,9 +66,7 @@ class Results:
 
     def _table(self, frame: pd.DataFrame, folded: bool | str) -> Table:
         intervals = frame.map(lambda text: "±" in str(text)).any(axis=None)
-        note = "Mean ± 95 % interval over users and seeds (standard deviation over seeds)." * bool(
-            intervals
-        )
+        note = "Mean ± 95 % interval (standard deviation over seeds)." * bool(intervals)
         note += "".join(f" {mark} {KEY[mark]}" for mark in KEY if mark in self.marks.values())
         prompt = "The numbers behind the figure" if folded is True else folded or ""
         return Table(frame, note, prompt)
