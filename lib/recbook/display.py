@@ -6,10 +6,16 @@ from html import escape
 from pathlib import Path
 from textwrap import dedent
 
+import numpy as np
 import pandas as pd
 from IPython.display import HTML, Markdown, display
 
 pd.set_option("display.max_colwidth", None)  # a title is never cut short
+
+PARTS = Path(__file__).parent / "explorer_parts"
+PART_ORDER = ["dom", "address", "controls", "titles", "algebra"]  # each may use those before it
+# These two classes keep MathJax from reading a pair of dollar signs in a title as math.
+NOT_MATH = "tex2jax_ignore mathjax_ignore"
 
 
 def say(text: str) -> None:
@@ -17,11 +23,30 @@ def say(text: str) -> None:
     display(Markdown(dedent(text).strip()))
 
 
-def explorer(template: str, data: object) -> HTML:
-    """An HTML file of the chapter, with `data` in place of its `__DATA__`."""
+def explorer(template: str | Path, data: object) -> HTML:
+    """An explorer of the chapter: the markup in `template`, run by the script of the same name.
+
+    The script sees `root`, its own element; `data`; and `parts`, which all explorers share.
+    """
+    markup = Path(template)
+    scripts = [*(PARTS / f"{name}.js" for name in PART_ORDER), markup.with_suffix(".js")]
+    blocks = "".join(f"{{\n{script.read_text('utf-8')}}}\n" for script in scripts)
     # With "<" escaped, no title can close the script element that holds it.
-    embedded = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
-    return HTML(Path(template).read_text("utf-8").replace("__DATA__", embedded))
+    embedded = json.dumps(data, separators=(",", ":"), allow_nan=False, default=_as_list)
+    embedded = embedded.replace("<", "\\u003c")
+    return HTML(
+        # The last attribute keeps JupyterLab from taking the arrow keys for itself.
+        f'<div class="recbook-explorer {NOT_MATH}" data-explorer="{markup.stem}"'
+        ' data-lm-suppress-shortcuts="true">\n'
+        f"<style>\n{(PARTS / 'look.css').read_text('utf-8')}</style>\n{markup.read_text('utf-8')}"
+        "<noscript>This explorer needs JavaScript.</noscript>\n"
+        f'<script>\n((root, parts, data) => {{\n"use strict";\n{blocks}}})'
+        f"(document.currentScript.parentElement, {{}}, {embedded});\n</script>\n</div>"
+    )
+
+
+def _as_list(array: np.ndarray) -> object:
+    return array.tolist()
 
 
 @dataclass
@@ -36,8 +61,7 @@ class Table:
 
     def _repr_html_(self) -> str:
         cells = self.frame.to_html(border=0, index=self.labelled, index_names=False, na_rep="")
-        # These two classes keep MathJax from reading a pair of dollar signs in a title as math.
-        classes = "recbook-table tex2jax_ignore mathjax_ignore" + " prose" * self.prose
+        classes = f"recbook-table {NOT_MATH}" + " prose" * self.prose
         note = f"<p><small>{escape(self.note)}</small></p>" if self.note else ""
         html = f'<div class="{classes}"><div>{cells}</div>{note}</div>'
         if self.folded:

@@ -1,6 +1,7 @@
 import os
 import shutil
 import threading
+from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -9,6 +10,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 HTML = Path(__file__).parents[2] / "_build/html"
+BARE_PAGE = """<!doctype html><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">"""
 
 
 class Quiet(SimpleHTTPRequestHandler):
@@ -16,13 +19,39 @@ class Quiet(SimpleHTTPRequestHandler):
         pass
 
 
-@pytest.fixture(scope="session")
-def site():
-    assert (HTML / "index.html").is_file(), "Build the site first: make book"
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=HTML)) as server:
+@contextmanager
+def served(folder):
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=folder)) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}/"
         server.shutdown()
+
+
+@contextmanager
+def watched_page(browser, home, **options):
+    """The test fails on any console error, failed request or outside request."""
+    page, problems = browser.new_page(**options), []
+    page.on(
+        "console",
+        lambda m: (
+            m.type == "error" and "favicon" not in m.location["url"] and problems.append(m.text)
+        ),
+    )
+    page.on("pageerror", lambda error: problems.append(str(error)))
+    page.route(
+        lambda url: not url.startswith(home),
+        lambda route: (problems.append(f"outside: {route.request.url}"), route.abort()),
+    )
+    yield page
+    page.close()
+    assert not problems
+
+
+@pytest.fixture(scope="session")
+def site():
+    assert (HTML / "index.html").is_file(), "Build the site first: make book"
+    with served(HTML) as address:
+        yield address
 
 
 @pytest.fixture(scope="session")
@@ -37,25 +66,36 @@ def browser():
 
 @pytest.fixture
 def visit(browser, site):
-    """Open a page. The test fails on any console error, failed request or outside request."""
-    page, problems = browser.new_page(viewport={"width": 1400, "height": 900}), []
-    page.on(
-        "console",
-        lambda m: (
-            m.type == "error" and "favicon" not in m.location["url"] and problems.append(m.text)
-        ),
-    )
-    page.on("pageerror", lambda error: problems.append(str(error)))
-    page.route(
-        lambda url: not url.startswith(site),
-        lambda route: (problems.append(f"outside: {route.request.url}"), route.abort()),
-    )
+    """Open a page of the built site, on a laptop."""
+    with watched_page(browser, site, viewport={"width": 1280, "height": 900}) as page:
 
-    def go(path):
-        page.goto(site + path)
-        page.evaluate("window.MathJax?.startup?.promise?.then(() => true)")
-        return page
+        def go(path):
+            page.goto(site + path)
+            page.evaluate("window.MathJax?.startup?.promise?.then(() => true)")
+            return page
 
-    yield go
-    page.close()
-    assert not problems
+        yield go
+
+
+@pytest.fixture(scope="session")
+def scratch_site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("explorers")
+    with served(folder) as address:
+        yield folder, address
+
+
+@pytest.fixture
+def show(browser, scratch_site):
+    """Open explorers by themselves, on a phone."""
+    folder, home = scratch_site
+    phone = {"viewport": {"width": 390, "height": 1400}, "has_touch": True}
+    with watched_page(browser, home, **phone) as page:
+
+        def go(*explorers, query=""):
+            html = BARE_PAGE + "".join(explorer.data for explorer in explorers)
+            name = f"{len(list(folder.iterdir()))}.html"
+            (folder / name).write_text(html, "utf-8")
+            page.goto(f"{home}{name}?{query}")
+            return page
+
+        yield go

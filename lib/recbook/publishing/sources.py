@@ -11,7 +11,7 @@ from recbook.reproduction.project import find_root
 
 PATTERNS = [
     "_config.yml", "_toc.yml", "book/*.*", "book/_static/*", "data/README.md", "data/results/*.*",
-    "notebooks/*/*.ipynb", "notebooks/*/*.py", "notebooks/*/*.html",
+    "notebooks/*/*.ipynb", "notebooks/*/*.py", "notebooks/*/*.html", "notebooks/*/*.js",
 ]  # fmt: skip
 
 
