@@ -1,22 +1,33 @@
 """One figure style for the whole book."""
 
+import base64
 import io
+import math
 from collections.abc import Mapping, Sequence
+from html import escape
 from itertools import cycle
+from textwrap import fill
 from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
-from IPython.display import Image, display
+from IPython.display import display
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.legend import Legend
 
+from recbook import phone_layout
 from recbook.evaluation.intervals import Estimate
 
 # Colours that stay apart under the common kinds of colour blindness; markers repeat the message.
-COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#8C8C8C"]
+COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E0C000", "#40166E", "#000000", "#8C8C8C"]
 MARKERS = "os^DvPX*"
-DPI = 160
+WIDTH, PIXELS_AN_INCH = 7.6, 100
+PHONE = "(max-width: 680px)"
+CHARACTERS_AN_INCH, HANDLE = 13.2, 8  # a legend entry's handle and gap count as characters
+# A cloud of more points than this is a picture inside the drawing, three times as fine as the page.
+MOST_VECTOR_POINTS, DPI = 500, 3 * PIXELS_AN_INCH
+NO_METADATA = dict.fromkeys(["Creator", "Date", "Format", "Type"])
 STYLE: Any = {
     "axes.prop_cycle": plt.cycler(color=COLOURS),
     "axes.spines.top": False,
@@ -28,6 +39,7 @@ STYLE: Any = {
     "font.size": 9.5,
     "legend.frameon": False,
     "lines.markersize": 4.5,
+    "svg.hashsalt": "recbook",  # the same figure gives the same bytes
     "image.cmap": "cividis",
     # A title such as "$5 a Day" stays text.
     "text.parse_math": False,
@@ -40,8 +52,16 @@ def figure(
 ) -> tuple[Figure, Any]:
     """A figure as wide as the page, and its axes."""
     plt.rcParams.update(STYLE)
-    fig = Figure(figsize=(7.6, height), layout="constrained")
+    fig = Figure(figsize=(WIDTH, height), layout="constrained")
     return fig, fig.subplots(rows, columns, **shared)
+
+
+def diagram(height: float) -> tuple[Figure, Axes]:
+    """A drawing without axes. It cannot be rearranged, so it is as narrow as a phone everywhere."""
+    fig, ax = figure(height=height)
+    fig.set_figwidth(phone_layout.WIDTH)
+    ax.axis("off")
+    return fig, ax
 
 
 def log_scale(ax: Axes, which: str = "x", ticks: Sequence[float] | None = None) -> None:
@@ -79,13 +99,53 @@ def dots(
 
 
 def show(fig: Figure, alt: str) -> None:
-    """Show a figure with one legend, on a white card that reads the same in the dark theme."""
+    """Show a figure with one legend, on a white card that reads the same in the dark theme.
+
+    It is drawn twice, and the browser picks the drawing that suits its width.
+    """
+    drawings = [_drawn(fig)]
+    if fig.get_figwidth() > phone_layout.WIDTH:
+        phone_layout.rearrange(fig)
+        phone_layout.part_crowded_ticks(fig)
+        drawings.append(_drawn(fig))
+    sources = "".join(f'<source media="{PHONE}" srcset={narrow}>' for narrow in drawings[1:])
+    image = f'<img alt="{escape(alt)}" style="max-width: 100%; height: auto" src={drawings[0]}>'
+    display({"text/html": f"<picture>{sources}{image}</picture>", "text/plain": alt}, raw=True)
+
+
+def _drawn(fig: Figure) -> str:
+    """An SVG image's address in quotes, followed by its size as attributes."""
+    legend = _legend(fig)
+    for ax in fig.axes:
+        for cloud in ax.collections:
+            if np.shape(cloud.get_offsets())[0] > MOST_VECTOR_POINTS:
+                cloud.set_rasterized(True)
+    svg = io.BytesIO()
+    fig.savefig(svg, format="svg", dpi=DPI, facecolor="white", metadata=NO_METADATA)
+    if legend:
+        legend.remove()
+    width, height = np.round(PIXELS_AN_INCH * fig.get_size_inches()).astype(int)
+    address = "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+    return f'"{address}" width="{width}" height="{height}"'
+
+
+def _legend(fig: Figure) -> Legend | None:
+    """One legend for all panels, in as many columns as fit. On a phone it adds to the height."""
     handles = {}
     for ax in fig.axes:
         handles.update(dict(zip(*reversed(ax.get_legend_handles_labels()))))
-    if len(handles) > 1:
-        columns = len(handles) if sum(len(name) + 8 for name in handles) < 100 else 3
-        fig.legend(handles.values(), handles.keys(), loc="outside upper center", ncols=columns)
-    png = io.BytesIO()
-    fig.savefig(png, dpi=DPI, facecolor="white", metadata={"Software": None})
-    display(Image(png.getvalue(), alt=alt, width=760))
+    if len(handles) < 2:
+        return None
+    line = int(CHARACTERS_AN_INCH * fig.get_figwidth())
+    names = [fill(name, line - HANDLE) for name in handles]
+    widths = [max(map(len, name.split("\n"))) + HANDLE for name in names]
+    columns = max(
+        n
+        for n in range(1, len(names) + 1)
+        if n == 1 or sum(max(column) for column in np.array_split(widths, n)) <= line
+    )
+    columns = math.ceil(len(names) / math.ceil(len(names) / columns))  # no lone last entry
+    legend = fig.legend(handles.values(), names, loc="outside upper center", ncols=columns)
+    if fig.get_figwidth() < WIDTH:
+        fig.set_figheight(fig.get_figheight() + legend.get_window_extent().height / fig.dpi)
+    return legend

@@ -29,7 +29,7 @@ def tags(cell: nbformat.NotebookNode) -> list[str]:
 
 
 def for_readers(notebook: nbformat.NotebookNode, path: Path) -> nbformat.NotebookNode:
-    """Drop the traces of execution, fold the solutions, and pass on each figure's alt text."""
+    """Drop the traces of execution, and fold the solutions."""
     notebook.metadata.pop("papermill", None)
     notebook.cells = [c for c in notebook.cells if "injected-parameters" not in tags(c)]
     for cell in notebook.cells:
@@ -39,13 +39,9 @@ def for_readers(notebook: nbformat.NotebookNode, path: Path) -> nbformat.Noteboo
             continue
         # Progress bars and notices went to the terminal as the notebook ran.
         cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
-        options = cell.metadata.setdefault("mystnb", {})
         if "solution" in tags(cell):
             cell.metadata.tags.append("hide-cell")
-            options.update(SOLUTION_PROMPTS)
-        for output in cell.outputs:
-            if alt := output.get("metadata", {}).get("image/png", {}).get("alt"):
-                options["image"] = {"alt": alt}
+            cell.metadata["mystnb"] = SOLUTION_PROMPTS
     _make_portable(notebook, path)
     return notebook
 

@@ -1,6 +1,8 @@
 """Turn the executed notebooks and the prose pages into the site in `_build/html`."""
 
 import base64
+import os
+import re
 import shutil
 import subprocess
 import sys
@@ -15,6 +17,8 @@ from recbook.publishing.generated import write_generated
 from recbook.publishing.notebooks import Logs, NotebookRunner
 from recbook.publishing.pages import for_readers, repository, tags
 from recbook.reproduction.cache import LIBRARY
+
+EMBEDDED_FIGURE = re.compile(r"data:image/svg\+xml;base64,([\w+/=]+)")
 
 
 def build_site(runner: NotebookRunner, logs: Logs) -> Path:
@@ -34,6 +38,8 @@ def build_site(runner: NotebookRunner, logs: Logs) -> Path:
         for page in expected:
             if not (html / page).is_file():
                 raise RecbookError(f"The site lacks {page}. Is it listed in _toc.yml?")
+        for page in [*html.glob("book/*.html"), *html.glob("notebooks/*/*.html")]:
+            _move_figures_to_files(page, html)
         stamp_path.write_text(stamp)
     return html / "index.html"
 
@@ -55,8 +61,22 @@ def _stage(runner: NotebookRunner, pages: list[Path], source: Path) -> None:
         nbformat.write(notebook, source / path)
         for cell in notebook.cells:
             if "front-page" in tags(cell):
-                figure = base64.b64decode(cell.outputs[0].data["image/png"])
-                (source / "generated/front.png").write_bytes(figure)
+                figure = cell.outputs[0].data["text/html"]
+                (source / "generated/front.html").write_text(figure, "utf-8")
+
+
+def _move_figures_to_files(page: Path, html: Path) -> None:
+    """A notebook holds both drawings of each figure. As files, only the one in use is fetched."""
+    folder = html / "_images"
+    folder.mkdir(exist_ok=True)
+
+    def address(found: re.Match[str]) -> str:
+        drawing = base64.b64decode(found[1])
+        file = folder / f"{sha256(drawing).hexdigest()[:16]}.svg"
+        file.write_bytes(drawing)
+        return Path(os.path.relpath(file, page.parent)).as_posix()
+
+    page.write_text(EMBEDDED_FIGURE.sub(address, page.read_text("utf-8")), "utf-8")
 
 
 def _run_sphinx(source: Path, root: Path) -> None:
