@@ -29,6 +29,7 @@ sphinx:
     html_title: recbook
     html_static_path: [book/_static]
     html_css_files: [recbook.css]
+    html_js_files: [[scrolling.js, {defer: defer}], [search.js, {defer: defer}]]
     nb_render_markdown_format: myst
     nb_merge_streams: true
     nb_code_prompt_show: Show the code
