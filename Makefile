@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: book test test-site mutations lint clean FORCE
+.PHONY: book test test-site mutations lint lint-js clean FORCE
 
 book: .venv/book-installed
 	$(BIN)/recbook build $(OPTIONS)
@@ -18,6 +18,13 @@ test-site: .venv/test-installed book
 # Shows that each fault in tests/mutations/faults.toml fails the build or the tests.
 mutations: .venv/test-installed
 	$(BIN)/python tests/mutations/run.py
+
+# Needs npm, which installs the pinned linter.
+lint-js: node_modules/.package-lock.json
+	node_modules/.bin/biome ci --error-on-warnings
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --no-audit --no-fund
 
 lint: .venv/test-installed
 	$(BIN)/ruff check .

@@ -10,7 +10,10 @@ import numpy as np
 import pandas as pd
 from IPython.display import HTML, Markdown, display
 
+from recbook import interactive
+
 pd.set_option("display.max_colwidth", None)  # a title is never cut short
+interactive.attend()  # here, because every page imports this module
 
 PARTS = Path(__file__).parent / "explorer_parts"
 PART_ORDER = ["dom", "address", "controls", "titles", "algebra"]  # each may use those before it

@@ -1,15 +1,45 @@
-"""Progress, on standard error. tqdm is imported late, so that a quick answer starts quickly."""
+"""Progress: on standard error, or in a notebook as a line that goes when the work is done."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from time import monotonic
 from typing import Any, Self
+
+from recbook.interactive import notebook_shell
 
 QUIET_SECONDS = 10  # between two lines of a log
 
 
 def duration(seconds: float) -> str:
     return f"{seconds:.0f} s" if seconds < 90 else f"{seconds / 60:.0f} min"
+
+
+class _NotebookLine:
+    """A terminal of one line. Standard error would leave an empty red band in JupyterLab."""
+
+    encoding = "utf-8"
+
+    def __init__(self) -> None:
+        from IPython.display import display
+
+        self.output = display({"text/html": ""}, raw=True, display_id=True)
+
+    def write(self, text: str) -> None:
+        if line := text.strip("\r\n"):  # tqdm wipes a bar by writing spaces over it
+            shown = {"text/plain": line} if line.strip() else {"text/html": ""}
+            self.output.update(shown, raw=True)
+
+    def isatty(self) -> bool:
+        return True
+
+
+def bar(steps: Iterable | None = None, **options: Any) -> Any:
+    """A `tqdm` bar that leaves nothing behind."""
+    from tqdm import tqdm  # late, so that a quick answer starts quickly
+
+    if notebook_shell():
+        options |= {"file": _NotebookLine(), "position": 0}
+    return tqdm(steps, leave=False, **options)
 
 
 class Progress:
@@ -19,11 +49,9 @@ class Progress:
         self.task, self.total, self.done = task, total, 0.0
         self.start = self.last_line = monotonic()
         self.bar: Any = None
-        if total > 1 and sys.stderr.isatty():
-            from tqdm import tqdm
-
+        if total > 1 and (sys.stderr.isatty() or notebook_shell()):
             form = "{l_bar}{bar}| {elapsed} gone, {remaining} left{postfix}"
-            self.bar = tqdm(desc=task, total=1, leave=False, smoothing=0, bar_format=form)
+            self.bar = bar(desc=task, total=1, smoothing=0, bar_format=form)
 
     def advance(self, amount: float = 1, note: str = "") -> None:
         self.done += amount
@@ -46,13 +74,11 @@ class Progress:
 
 def epoch_bar() -> Callable[[int, Any], None]:
     """An `on_epoch` for `fit` that shows a progress bar."""
-    from tqdm import tqdm
-
-    bars: list[tqdm] = []
+    bars: list[Any] = []
 
     def advance(epoch: int, model: Any) -> None:
         if not bars:
-            bars.append(tqdm(total=model.epochs, leave=False, unit="epoch"))
+            bars.append(bar(total=model.epochs, unit="epoch"))
         bars[0].update()
         if epoch == model.epochs:
             bars[0].close()

@@ -151,10 +151,11 @@ def test_skip_gram_draws_negatives_from_the_noise_distribution(show):
     X = np.array([[1, 1, 0, 0, 0], [1, 0, 1, 0, 0], [1, 0, 0, 1, 0], [1, 0, 0, 0, 0]])
     baskets = "_".join(map(str, X.ravel()))
     page = show(toy.html, query=f"skip_gram.negatives=4&skip_gram.baskets={baskets}")
-    drawn = page.get_by_role("button", name="Step").evaluate("""step => Array.from({length: 600}, () => {
+    every_step = """step => Array.from({length: 600}, () => {
         step.click();
         return [...document.querySelectorAll(".questions .orange th")].map((th) => th.textContent);
-    }).flat()""")  # fmt: skip
+    }).flat()"""
+    drawn = page.get_by_role("button", name="Step").evaluate(every_step)
     noise = X.sum(axis=0) ** 0.75
     shares = [drawn.count(name) / len(drawn) for name in toy.films]
     assert shares == pytest.approx(noise / noise.sum(), abs=0.03)  # the power 1 is 0.086 away

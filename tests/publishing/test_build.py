@@ -132,9 +132,23 @@ def is_alive(process):
 
 def test_new_settings_need_the_full_profile_which_drops_the_old(book, fails):
     book.edit(book.page, "offset = 0.5", "offset = 0.75")
-    assert "recbook run toy --profile full" in fails("run")
+    assert "recbook run toy --profile full" in fails("run", "--strict")
     assert main(["run", "--profile", "full", "--jobs", "2"]) == 0
     assert set(pd.read_csv(book.records).params) == {"{}", '{"offset": 0.75}'}
+    assert main(["run", "--strict"]) == 0
+    book.edit(book.page, "Toy(offset=offset)", "Toy(offset=2.0)")
+    assert "recbook run toy --profile full" in fails("run")
+
+
+def test_a_parameter_saved_in_the_notebook_gives_the_readers_own_run(book, capfd):
+    before = {file: file.read_bytes() for file in book.records.parent.iterdir()}
+    book.edit(book.page, "offset = 0.5", "offset = 0.75")
+    assert main(["run"]) == 0
+    assert "saved with offset = 0.75" in capfd.readouterr().out
+    assert {"0.75/0", "0.75/1"} <= set(book.fits())
+    page = (book.root / "_build/notebooks/toy/page.ipynb").read_text()
+    assert page.count("the prose describes the recorded one") == 1
+    assert {file: file.read_bytes() for file in book.records.parent.iterdir()} == before
 
 
 def test_missing_data_is_explained_unless_strict(book, fails, monkeypatch, capfd):

@@ -3,13 +3,32 @@ from pathlib import Path
 import nbformat
 import pytest
 
+from recbook.interactive import read_published
+from recbook.publishing.parameters import declared
+
 NOTEBOOKS = sorted(Path(__file__).parents[2].glob("notebooks/*/*.ipynb"))
+each_notebook = pytest.mark.parametrize(
+    "path", NOTEBOOKS, ids=lambda p: f"{p.parent.name}/{p.stem}"
+)
 
 
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: f"{path.parent.name}/{path.stem}")
+@each_notebook
 def test_no_outputs_and_one_parameters_cell(path):
     cells = nbformat.read(path, 4).cells
     assert not any(cell.get("outputs") for cell in cells)
     assert sum("parameters" in cell.metadata.get("tags", []) for cell in cells) == 1
-    # The site keeps one alt text a cell.
-    assert all(cell.source.count("plots.show(") <= 1 for cell in cells)
+
+
+@each_notebook
+def test_solutions_are_folded_in_jupyterlab(path):
+    for cell in nbformat.read(path, 4).cells:
+        if "solution" in cell.metadata.get("tags", []):
+            assert cell.metadata.get("jupyter") == {"source_hidden": True}
+            assert cell.source.startswith("# Solution\n"), "A folded cell shows its first line."
+
+
+@each_notebook
+def test_the_parameters_are_the_published_ones(path):
+    saved = {name: repr(value) for name, value in declared(path).items() if name != "profile"}
+    remedy = f"Publish them with: recbook run {path.parent.name} --profile full"
+    assert saved == read_published(path.parent).get(path.stem, {}), remedy

@@ -38,12 +38,15 @@ def test_hosted_links_come_from_the_repository_that_builds(monkeypatch, name):
     text = str(for_readers(notebook, Path("notebooks/toy/page.ipynb")))
     links = ["git+https://github.com/owner/book", "gh/owner/book/HEAD", "github/owner/book/blob"]
     assert all(link in text for link in links) if name else "http" not in text
+    assert "pip install " + ("git+" if name else "PATH") in text
     assert "enter_chapter('toy')" in text.replace("\\", "")
 
 
 def test_a_title_cannot_close_the_explorers_script(tmp_path):
-    (tmp_path / "page.html").write_text("<script>show(__DATA__)</script>")
-    assert explorer(tmp_path / "page.html", ["</script><b>"]).data.count("<") == 2
+    (tmp_path / "page.html").touch()
+    (tmp_path / "page.js").touch()
+    html = explorer(tmp_path / "page.html", ["</script><b>"]).data
+    assert html.count("</script>") == 1 and "<b>" not in html
 
 
 def test_time_left_follows_the_pace_since_the_restart():

@@ -9,6 +9,7 @@ from jupyter_client import AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpecManager
 
 from recbook.errors import RecbookError
+from recbook.interactive import UNATTENDED
 from recbook.reproduction.project import CONTEXT_VARIABLE, Context
 
 
@@ -23,7 +24,7 @@ def execute(
     name: str, notebook: Path, parameters: dict[str, object], folder: Path, context: Context
 ) -> None:
     """Run `notebook` in place, with `folder` as its working directory."""
-    os.environ[CONTEXT_VARIABLE] = context.dumps()
+    os.environ.update({CONTEXT_VARIABLE: context.dumps(), UNATTENDED: "1"})
     try:
         papermill.execute_notebook(
             notebook, notebook, parameters, cwd=folder, kernel_name="python3",
@@ -35,4 +36,4 @@ def execute(
     except RuntimeError as error:
         raise RecbookError(f"{name} failed: {error}") from error
     finally:
-        del os.environ[CONTEXT_VARIABLE]
+        del os.environ[CONTEXT_VARIABLE], os.environ[UNATTENDED]

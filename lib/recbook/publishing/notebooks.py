@@ -13,6 +13,7 @@ from recbook.atomic import write_atomically
 from recbook.data import download
 from recbook.data.registry import REGISTRY
 from recbook.errors import RecbookError
+from recbook.interactive import as_assignments, own_run_notice
 from recbook.parallel import as_finished
 from recbook.publishing import kernel, parameters
 from recbook.publishing.headlines import update_readme
@@ -58,17 +59,35 @@ class NotebookRunner:
         """Execute what is out of date. `again` names models to record anew; [] means all."""
         chapters = self.chapters(only)
         pages = [path for paths in chapters.values() for path in paths]
-        changes = parameters.changes(pages, self.parameters)
+        typed = parameters.changes(pages, self.parameters)
+        changes = {path: self._saved_changes(path) | typed[path] for path in pages}
         records = [Records(self.root, chapter, repair=self.recording) for chapter in chapters]
         if again is not None:
             self._ask_again(records, again)
         if self.profile == "full":
             return self._run_in_turn(chapters, changes)
         logs = self._run_side_by_side(changes)
-        if not self.parameters:
-            for chapter, paths in chapters.items():
+        for chapter, paths in chapters.items():
+            if not self.parameters and not any(changes[path] for path in paths):
                 self._check_verdicts(chapter, [row for path in paths for row in logs[path].claims])
         return logs
+
+    def _saved_changes(self, path: Path) -> dict[str, object]:
+        """A value saved in the notebook counts as if `-p` gave it, unless it is being recorded."""
+        if not (saved := parameters.saved_changes(path)):
+            return {}
+        name = path.relative_to(self.root).as_posix()
+        found = f"{name} is saved with {as_assignments(saved)}, which is not what was published."
+        if self.recording:
+            print(f"{found} It is recorded and published from now on.")
+            return {}
+        if self.data.strict:
+            raise RecbookError(
+                f"{found} Change it back or drop --strict. "
+                f"To publish it: recbook run {path.parent.name} --profile full"
+            )
+        print(f"{found} This is your own run, and no record changes.")
+        return saved
 
     def _ask_again(self, chapters: list[Records], models: list[str]) -> None:
         if not self.recording:
@@ -88,6 +107,7 @@ class NotebookRunner:
             logs |= {path: self._run_notebook(path, changes[path], context) for path in paths}
             if self.recording and not any(logs[path].missing for path in paths):
                 self._store(chapter, [logs[path] for path in paths])
+                parameters.publish(paths)
         for chapter in chapters if self.recording else ():
             Records(self.root, chapter).end_again()
         update_readme(self.root)
@@ -120,7 +140,7 @@ class NotebookRunner:
         NotebookLog().save(log_path := output.with_suffix(".json"))
         notebook, left_out = self._without_unavailable(path)
         if changed:
-            _announce(notebook, changed)
+            notebook.cells.insert(1, nbformat.v4.new_markdown_cell(own_run_notice(changed)))
         nbformat.write(notebook, output)
         context.log, context.as_published = str(log_path), not changed
         context.strict, context.missing = self.data.strict, self.data.missing
@@ -153,8 +173,9 @@ class NotebookRunner:
 
     def _stamp(self, notebook: Path, changed: dict[str, object]) -> str:
         """A hash of everything that the page depends on."""
-        files = [notebook, *notebook.parent.glob("*.py"), *notebook.parent.glob("*.html")]
-        files += [*LIBRARY.rglob("*.py"), *LIBRARY.rglob("*.toml"), *LIBRARY.rglob("*.html")]
+        files = [notebook]
+        for kind in ("*.py", "*.toml", "*.html", "*.js", "*.css"):
+            files += [*notebook.parent.glob(kind), *LIBRARY.rglob(kind)]
         files += self.root.glob(f"data/results/{notebook.parent.name}.*")
         source = notebook.read_text("utf-8")
         present = [name for name in REGISTRY if name in source and download.find(name)]
@@ -185,12 +206,3 @@ class NotebookRunner:
                 f"The claim '{differing['claim']}' differs from {path.name}. If that is "
                 f"intended, {remedy}"
             )
-
-
-def _announce(notebook: nbformat.NotebookNode, changed: dict[str, object]) -> None:
-    settings = ", ".join(f"{name} = {value!r}" for name, value in changed.items())
-    text = (
-        f"**This is your own run, not the recorded one**; the prose describes the recorded one.\n\n"
-        f"    {settings}"
-    )
-    notebook.cells.insert(1, nbformat.v4.new_markdown_cell(text))

@@ -6,6 +6,11 @@ from pathlib import Path
 import nbformat
 
 SOLUTION_PROMPTS = {"code_prompt_show": "Show the solution", "code_prompt_hide": "Hide it"}
+FROM_REPOSITORY = "The next cell installs it if it is missing, with `pip install git+{repository}`."
+FROM_SOURCES = (
+    "To install it, run `%pip install PATH` in a cell, where `PATH` is your copy of the book's "
+    "sources: the folder that holds `pyproject.toml`."
+)
 SET_UP = """# This cell lets a downloaded copy run anywhere that recbook is installed.
 from recbook.publishing.sources import enter_chapter
 
@@ -47,14 +52,17 @@ def for_readers(notebook: nbformat.NotebookNode, path: Path) -> nbformat.Noteboo
 
 
 def _make_portable(notebook: nbformat.NotebookNode, path: Path) -> None:
-    """Add a set-up cell that only the download shows, and links to hosted notebooks."""
+    """Add set-up cells that only the download shows, and links to hosted notebooks."""
     new, address = nbformat.v4, repository()
     code = INSTALL.format(repository=address) * bool(address) + SET_UP.format(
         chapter=path.parent.name
     )
-    notebook.cells.insert(
-        1, new.new_code_cell(code, id="set-up", metadata={"tags": ["remove-cell"]})
-    )
+    how = FROM_REPOSITORY.format(repository=address) if address else FROM_SOURCES
+    needs = f"This notebook needs the `recbook` package. {how}"
+    notebook.cells[1:1] = [
+        new.new_markdown_cell(needs, id="install", metadata={"tags": ["remove-cell"]}),
+        new.new_code_cell(code, id="set-up", metadata={"tags": ["remove-cell"]}),
+    ]
     if address and address.startswith(github := "https://github.com/"):
         name, page = address.removeprefix(github), path.as_posix()
         colab = f"https://colab.research.google.com/github/{name}/blob/gh-pages/_sources/{page}"

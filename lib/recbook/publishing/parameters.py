@@ -1,12 +1,15 @@
-"""The values that `-p` gives to the notebooks' parameters."""
+"""The notebooks' parameters: as published, as saved in a notebook, and as `-p` gives them."""
 
 import ast
 import difflib
+import json
 from pathlib import Path
 
 import papermill
 
+from recbook.atomic import write_atomically
 from recbook.errors import RecbookError
+from recbook.interactive import differing, published_path, read_published
 
 KINDS = {
     bool: "true or false", int: "a whole number", float: "a number", list: "a list", dict: "a dict",
@@ -17,6 +20,22 @@ def declared(notebook: Path) -> dict[str, object]:
     """Each parameter's default."""
     found = papermill.inspect_notebook(str(notebook))
     return {name: _literal(about["default"], None) for name, about in found.items()}
+
+
+def saved_changes(notebook: Path) -> dict[str, object]:
+    """The parameters that someone has saved in the notebook with other than the published value."""
+    return differing(declared(notebook), read_published(notebook.parent).get(notebook.stem, {}))
+
+
+def publish(chapter: list[Path]) -> None:
+    """Take the values in a chapter's notebooks as the published ones."""
+    pages = {
+        path.stem: {
+            name: repr(value) for name, value in declared(path).items() if name != "profile"
+        }
+        for path in chapter
+    }
+    write_atomically(published_path(chapter[0].parent), json.dumps(pages, indent=1) + "\n")
 
 
 def changes(notebooks: list[Path], typed: dict[str, str]) -> dict[Path, dict[str, object]]:

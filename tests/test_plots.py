@@ -1,0 +1,64 @@
+import base64
+
+import pytest
+from bs4 import BeautifulSoup
+
+from recbook import phone_layout, plots
+
+
+@pytest.fixture
+def shown(monkeypatch):
+    def show(fig):
+        bundles = []
+        monkeypatch.setattr(plots, "display", lambda bundle, raw: bundles.append(bundle))
+        plots.show(fig, 'Two "panels" <here>')
+        return BeautifulSoup(bundles[0]["text/html"], "html.parser")
+
+    return show
+
+
+def grid():
+    fig, axes = plots.figure(2, 2, sharex="col", sharey="row")
+    for ax in axes.flat:
+        ax.plot([1, 2], label="one")
+        ax.plot([2, 1], label="two")
+    for n in range(2):
+        axes[0, n].set_title(f"column {n}")
+        axes[1, n].set_xlabel(f"x {n}")
+        axes[n, 0].set_ylabel(f"row {n}")
+    return fig
+
+
+def test_on_a_phone_each_panel_has_a_row_and_the_labels_that_it_shared(shown):
+    picture = shown(fig := grid())
+    assert picture.img["alt"] == 'Two "panels" <here>'
+    assert (picture.img["width"], picture.source["width"]) == ("760", "370")
+    panels = sorted(fig.axes, key=lambda ax: -ax.get_position().y0)
+    assert [(ax.get_title(), ax.get_xlabel(), ax.get_ylabel()) for ax in panels] == [
+        (f"column {column}", f"x {column}", f"row {row}") for column in (0, 1) for row in (0, 1)
+    ]
+    assert all(ax.get_xticklabels() and ax.get_yticklabels() for ax in panels)
+    for address in (picture.img["src"], picture.source["srcset"]):
+        assert base64.b64decode(address.partition(",")[2]).count(b"<!-- one -->") == 1
+
+
+def test_long_names_stay_on_the_figure_and_clear_of_each_other(shown):
+    names = [f"A long name for the model with the number {n}" for n in range(6)]
+    fig, (left, right) = plots.figure(2)
+    left.barh(names, range(6))
+    right.bar([f"setting {n}" for n in range(9)], range(9))
+    shown(fig)
+    fig.draw_without_rendering()
+    for labels in (left.get_yticklabels(), right.get_xticklabels()):
+        boxes = [label.get_window_extent() for label in labels]
+        assert all(box.x0 >= 0 and box.count_overlaps(boxes) == 1 for box in boxes)
+    assert left.get_position().width > 0.5
+
+
+def test_a_figure_gives_the_same_bytes_each_time(shown):
+    assert shown(grid()) == shown(grid())
+
+
+def test_a_diagram_is_drawn_once_at_a_phones_width(shown):
+    picture = shown(plots.diagram(2)[0])
+    assert not picture.source and int(picture.img["width"]) == 100 * phone_layout.WIDTH
