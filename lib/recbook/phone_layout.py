@@ -12,6 +12,7 @@ WIDTH = 3.7  # inches; a phone shows each point of this as about 1.2 pixels
 SMALLEST_FONT = 9
 LINE, ROW_LABEL, UPRIGHT_LABEL = 36, 18, 26  # characters
 PLOT_HEIGHT, LINE_HEIGHT, MARGINS = 1.6, 0.165, 0.75  # inches
+STACKED = "Stacked to fit: what the text calls left comes first."
 
 Grid = dict[tuple[int, int], Axes]  # by row and column
 
@@ -32,7 +33,12 @@ def rearrange(fig: Figure) -> None:
     for ax in fig.axes:  # twins move with their panels
         if cell := cells.get(ax.get_subplotspec()):
             ax.set_subplotspec(cell)
-    fig.set_size_inches(WIDTH, sum(heights) + MARGINS * len(panels))
+    side_by_side = any(column for _, column in grid)
+    if side_by_side:
+        fig.supxlabel(f"{fig.get_supxlabel()}\n{STACKED}".strip(), size=SMALLEST_FONT, color="#555")
+    labels = [fig.get_supxlabel(), *(ax.get_title() + ax.get_xlabel() for ax in panels)]
+    more_lines = sum(label.count("\n") for label in labels) + side_by_side
+    fig.set_size_inches(WIDTH, sum(heights) + MARGINS * len(panels) + LINE_HEIGHT * more_lines)
 
 
 def part_crowded_ticks(fig: Figure) -> None:
@@ -99,6 +105,6 @@ def _wrapped(text: str, width: int) -> str:
 def _plot_height(ax: Axes) -> float:
     if _names_rows(ax):
         lines = [label.get_text().count("\n") + 1 for label in ax.get_yticklabels()]
-        return max(PLOT_HEIGHT / 2, len(lines) * (LINE_HEIGHT * max(lines) + 0.06))
+        return max(PLOT_HEIGHT, len(lines) * (LINE_HEIGHT * max(lines) + 0.06))
     is_map = not len(ax.get_xticks()) and not len(ax.get_yticks())
     return WIDTH - MARGINS if is_map else PLOT_HEIGHT

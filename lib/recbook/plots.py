@@ -13,6 +13,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 from IPython.display import display
 from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 
@@ -27,6 +28,7 @@ PHONE = "(max-width: 680px)"
 CHARACTERS_AN_INCH, HANDLE = 13.2, 8  # a legend entry's handle and gap count as characters
 # A cloud of more points than this is a picture inside the drawing, three times as fine as the page.
 MOST_VECTOR_POINTS, DPI = 500, 3 * PIXELS_AN_INCH
+LEGEND_DOT = 40
 NO_METADATA = dict.fromkeys(["Creator", "Date", "Format", "Type"])
 STYLE: Any = {
     "axes.prop_cycle": plt.cycler(color=COLOURS),
@@ -146,6 +148,9 @@ def _legend(fig: Figure) -> Legend | None:
     )
     columns = math.ceil(len(names) / math.ceil(len(names) / columns))  # no lone last entry
     legend = fig.legend(handles.values(), names, loc="outside upper center", ncols=columns)
+    for handle in legend.legend_handles:
+        if isinstance(handle, PathCollection):  # a cloud's dots are too small to show a colour
+            handle.set_sizes([LEGEND_DOT])
     if fig.get_figwidth() < WIDTH:
         fig.set_figheight(fig.get_figheight() + legend.get_window_extent().height / fig.dpi)
     return legend

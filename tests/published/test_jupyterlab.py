@@ -15,7 +15,7 @@ from recbook.publishing.sources import copy_book
 
 PAGE = "notebooks/fuzzy_cf/2_math.ipynb"
 WITH_A_BAR = "from recbook.progress import bar\n\nprint('total', sum(bar(range(5), desc='adding')))"
-PATIENCE = 180_000
+PATIENCE = 90_000
 
 
 @pytest.fixture(scope="module")
@@ -56,8 +56,8 @@ def lab(browser, lab_address):
     page = browser.new_page(viewport={"width": 1280, "height": 900})
     page.set_default_timeout(PATIENCE)
     page.goto(lab_address)
-    page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]").wait_for()
-    page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+    page.get_by_text("| Idle").wait_for()
+    page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
     page.get_by_text("total 10").wait_for()
     yield page
     page.close()
