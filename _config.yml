@@ -34,4 +34,4 @@ sphinx:
     nb_merge_streams: true
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
-    myst_heading_anchors: 2
+    myst_heading_anchors: 3

@@ -27,8 +27,8 @@ function drawFilm(parent, title, shares, centres) {
     part.style.flex = `${share} 0 0`;
     shade(part, joined.includes(c) ? 1 : 0.45);
   });
-  const named = joined.map((c) => `${c + 1} (${centres[c]}) with ${shares[c].toFixed(2)}`);
-  add(box, "div", { className: "note", textContent: `In cluster ${named.join("; ")}` });
+  const named = joined.map((c) => `${shares[c].toFixed(2)} in cluster ${c + 1} (${centres[c]})`);
+  add(box, "div", { className: "note", textContent: named.join("; ") });
 }
 
 state.watch(({ clusters, fuzzifier }) => {

@@ -171,6 +171,16 @@ def test_explorers_survive_reload_and_back(visit, path):
     assert views() == changed
 
 
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_an_explorer_takes_the_colours_of_the_theme(visit, scheme):
+    page = visit("notebooks/foundations/2_measuring.html")
+    page.evaluate("scheme => { document.documentElement.dataset.theme = scheme; }", scheme)
+    for part, of_page, colour in [("td", "article p", "color"), ("", "body", "background-color")]:
+        style = f"element => getComputedStyle(element).getPropertyValue('{colour}')"
+        expected = page.locator(of_page).first.evaluate(style)
+        expect(page.locator(f".recbook-explorer {part}").first).to_have_css(colour, expected)
+
+
 def test_the_film_map_has_the_real_films(visit):
     box = visit("notebooks/item2vec/4_reproduction.html").locator("[data-explorer=film_map]")
     box = box.filter(has_text="Find a film").first

@@ -1,6 +1,7 @@
 """An executed notebook, made ready for readers."""
 
 import os
+import re
 from pathlib import Path
 
 import nbformat
@@ -11,6 +12,7 @@ FROM_SOURCES = (
     "To install it, run `%pip install PATH` in a cell, where `PATH` is your copy of the book's "
     "sources: the folder that holds `pyproject.toml`."
 )
+EQUATION = re.compile(r"\$\$.*?\$\$", re.DOTALL)
 SET_UP = """# This cell lets a downloaded copy run anywhere that recbook is installed.
 from recbook.publishing.sources import enter_chapter
 
@@ -41,6 +43,7 @@ def for_readers(notebook: nbformat.NotebookNode, path: Path) -> nbformat.Noteboo
         cell.metadata.pop("papermill", None)
         cell.metadata.pop("execution", None)
         if cell.cell_type != "code":
+            cell.source = EQUATION.sub(_with_safe_line_breaks, cell.source)
             continue
         # Progress bars and notices went to the terminal as the notebook ran.
         cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
@@ -49,6 +52,11 @@ def for_readers(notebook: nbformat.NotebookNode, path: Path) -> nbformat.Noteboo
             cell.metadata["mystnb"] = SOLUTION_PROMPTS
     _make_portable(notebook, path)
     return notebook
+
+
+def _with_safe_line_breaks(equation: re.Match[str]) -> str:
+    r"""Sphinx wraps an equation that holds `\\` in `split`, where a `\tag` is an error."""
+    return equation[0].replace("\\\\", r"\cr ") if r"\tag" in equation[0] else equation[0]
 
 
 def _make_portable(notebook: nbformat.NotebookNode, path: Path) -> None:
