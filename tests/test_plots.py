@@ -3,7 +3,7 @@ import base64
 import pytest
 from bs4 import BeautifulSoup
 
-from recbook import phone_layout, plots
+from recbook import plots
 
 
 @pytest.fixture
@@ -57,8 +57,3 @@ def test_long_names_stay_on_the_figure_and_clear_of_each_other(shown):
 
 def test_a_figure_gives_the_same_bytes_each_time(shown):
     assert shown(grid()) == shown(grid())
-
-
-def test_a_diagram_is_drawn_once_at_a_phones_width(shown):
-    picture = shown(plots.diagram(2)[0])
-    assert not picture.source and int(picture.img["width"]) == 100 * phone_layout.WIDTH

@@ -39,9 +39,10 @@ def rearrange(fig: Figure) -> None:
     labels = [fig.get_supxlabel(), *(ax.get_title() + ax.get_xlabel() for ax in panels)]
     more_lines = sum(label.count("\n") for label in labels) + side_by_side
     fig.set_size_inches(WIDTH, sum(heights) + MARGINS * len(panels) + LINE_HEIGHT * more_lines)
+    _part_crowded_ticks(fig)
 
 
-def part_crowded_ticks(fig: Figure) -> None:
+def _part_crowded_ticks(fig: Figure) -> None:
     """Turn upright the labels of each x axis on which they would touch."""
     fig.get_layout_engine().execute(fig)  # type: ignore[union-attr]
     for ax in _grid(fig).values():

@@ -58,14 +58,6 @@ def figure(
     return fig, fig.subplots(rows, columns, **shared)
 
 
-def diagram(height: float) -> tuple[Figure, Axes]:
-    """A drawing without axes. It cannot be rearranged, so it is as narrow as a phone everywhere."""
-    fig, ax = figure(height=height)
-    fig.set_figwidth(phone_layout.WIDTH)
-    ax.axis("off")
-    return fig, ax
-
-
 def log_scale(ax: Axes, which: str = "x", ticks: Sequence[float] | None = None) -> None:
     """A logarithmic axis labelled with plain numbers."""
     ax.set(**{f"{which}scale": "log"})
@@ -105,14 +97,11 @@ def show(fig: Figure, alt: str) -> None:
 
     It is drawn twice, and the browser picks the drawing that suits its width.
     """
-    drawings = [_drawn(fig)]
-    if fig.get_figwidth() > phone_layout.WIDTH:
-        phone_layout.rearrange(fig)
-        phone_layout.part_crowded_ticks(fig)
-        drawings.append(_drawn(fig))
-    sources = "".join(f'<source media="{PHONE}" srcset={narrow}>' for narrow in drawings[1:])
-    image = f'<img alt="{escape(alt)}" style="max-width: 100%; height: auto" src={drawings[0]}>'
-    display({"text/html": f"<picture>{sources}{image}</picture>", "text/plain": alt}, raw=True)
+    wide = _drawn(fig)
+    phone_layout.rearrange(fig)
+    source = f'<source media="{PHONE}" srcset={_drawn(fig)}>'
+    image = f'<img alt="{escape(alt)}" style="max-width: 100%; height: auto" src={wide}>'
+    display({"text/html": f"<picture>{source}{image}</picture>", "text/plain": alt}, raw=True)
 
 
 def _drawn(fig: Figure) -> str:
