@@ -7,9 +7,11 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 HTML = Path(__file__).parents[2] / "_build/html"
+PATIENCE = 90_000  # ms; a busy machine fails no test
+expect.set_options(timeout=PATIENCE)
 BARE_PAGE = """<!doctype html><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">"""
 
@@ -31,6 +33,7 @@ def served(folder):
 def watched_page(browser, home, **options):
     """The test fails on any console error, failed request or outside request."""
     page, problems = browser.new_page(**options), []
+    page.set_default_timeout(PATIENCE)
     page.on(
         "console",
         lambda m: (

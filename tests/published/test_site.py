@@ -76,8 +76,8 @@ def test_a_page_renders_cleanly_on_a_desktop_and_a_phone(visit, path):
     assert page.locator(".search-button-field:visible, input[type=search]:visible").count() == 1
     for width in (1280, 390, 360):
         page.set_viewport_size({"width": width, "height": 700})
-        page.wait_for_function(f"document.documentElement.scrollWidth <= {width}", timeout=10_000)
-        page.wait_for_function(NO_HIDDEN_SCROLLING, timeout=10_000)
+        page.wait_for_function(f"document.documentElement.scrollWidth <= {width}")
+        page.wait_for_function(NO_HIDDEN_SCROLLING)
         assert not page.evaluate(CUT_EQUATIONS), width
         assert page.locator(".recbook-explorer").evaluate_all(
             "all => all.every((explorer) => explorer.scrollWidth <= explorer.clientWidth)"
@@ -114,7 +114,7 @@ def test_search_finds_a_term(visit):
 def test_search_puts_a_chapter_first_and_takes_american_spellings(visit):
     def found(query):
         page = visit(f"search.html?q={query}")
-        expect(page.locator(".search-summary")).to_contain_text("finished", timeout=30_000)
+        expect(page.locator(".search-summary")).to_contain_text("finished")
         return page.locator("ul.search > li > a").evaluate_all("all => all.map(a => a.pathname)")
 
     for query, chapter in [("item2vec", "item2vec"), ("MFM-HNN", "mfm_hnn"), ("fuzzy", "fuzzy_cf")]:

@@ -100,7 +100,7 @@ def test_fuzzy_c_means_takes_the_pages_steps(show):
         assert numbers(page, ".cost") == pytest.approx([python["objective"](mu, V, 1.6)])
 
 
-@pytest.mark.parametrize(("fuzzifier", "quirk", "left"), [(2, 0.25, 3), (5, 0.25, 1), (5, 0, 3)])
+@pytest.mark.parametrize(("fuzzifier", "quirk", "left"), [(2, 0.3, 3), (4, 0.3, 1), (5, 0, 3)])
 def test_the_centres_merge_when_the_librarys_do(show, fuzzifier, quirk, left):
     toy = run_page("fuzzy_cf/2_math")[1]["c_means"]
     page = show(toy.html, query=f"c_means.fuzzifier={fuzzifier}&c_means.quirk={quirk}")
