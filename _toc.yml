@@ -3,6 +3,7 @@ root: book/index
 parts:
   - caption: Foundations
     chapters:
+      - file: notebooks/playground/1_playground
       - glob: notebooks/foundations/*
   - caption: Fuzzy clustering with CF
     chapters:

@@ -5,8 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from tqdm import tqdm
-
+from recbook import progress
 from recbook.data import Dataset
 from recbook.data.download import Availability, fetch
 from recbook.display import say
@@ -120,7 +119,7 @@ class Workbench:
             return
         calls = [partial(work, run) for run in runs]
         finished = as_finished(calls, self.context.jobs, self.context.scheduler)
-        with tqdm(finished, title, len(runs), leave=False, unit="run") as bar:
+        with progress.bar(finished, desc=title, total=len(runs), unit="run") as bar:
             for number, result in bar:
                 yield runs[number], result
                 bar.set_postfix_str(self.context.outlook(self.records.waiting), refresh=False)
