@@ -1,11 +1,18 @@
 """An executed notebook, made ready for readers."""
 
 import os
+import re
 from pathlib import Path
 
 import nbformat
 
 SOLUTION_PROMPTS = {"code_prompt_show": "Show the solution", "code_prompt_hide": "Hide it"}
+FROM_REPOSITORY = "The next cell installs it if it is missing, with `pip install git+{repository}`."
+FROM_SOURCES = (
+    "To install it, run `%pip install PATH` in a cell, where `PATH` is your copy of the book's "
+    "sources: the folder that holds `pyproject.toml`."
+)
+EQUATION = re.compile(r"\$\$.*?\$\$", re.DOTALL)
 SET_UP = """# This cell lets a downloaded copy run anywhere that recbook is installed.
 from recbook.publishing.sources import enter_chapter
 
@@ -29,36 +36,41 @@ def tags(cell: nbformat.NotebookNode) -> list[str]:
 
 
 def for_readers(notebook: nbformat.NotebookNode, path: Path) -> nbformat.NotebookNode:
-    """Drop the traces of execution, fold the solutions, and pass on each figure's alt text."""
+    """Drop the traces of execution, and fold the solutions."""
     notebook.metadata.pop("papermill", None)
     notebook.cells = [c for c in notebook.cells if "injected-parameters" not in tags(c)]
     for cell in notebook.cells:
         cell.metadata.pop("papermill", None)
         cell.metadata.pop("execution", None)
         if cell.cell_type != "code":
+            cell.source = EQUATION.sub(_with_safe_line_breaks, cell.source)
             continue
         # Progress bars and notices went to the terminal as the notebook ran.
         cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
-        options = cell.metadata.setdefault("mystnb", {})
         if "solution" in tags(cell):
             cell.metadata.tags.append("hide-cell")
-            options.update(SOLUTION_PROMPTS)
-        for output in cell.outputs:
-            if alt := output.get("metadata", {}).get("image/png", {}).get("alt"):
-                options["image"] = {"alt": alt}
+            cell.metadata["mystnb"] = SOLUTION_PROMPTS
     _make_portable(notebook, path)
     return notebook
 
 
+def _with_safe_line_breaks(equation: re.Match[str]) -> str:
+    r"""Sphinx wraps an equation that holds `\\` in `split`, where a `\tag` is an error."""
+    return equation[0].replace("\\\\", r"\cr ") if r"\tag" in equation[0] else equation[0]
+
+
 def _make_portable(notebook: nbformat.NotebookNode, path: Path) -> None:
-    """Add a set-up cell that only the download shows, and links to hosted notebooks."""
+    """Add set-up cells that only the download shows, and links to hosted notebooks."""
     new, address = nbformat.v4, repository()
     code = INSTALL.format(repository=address) * bool(address) + SET_UP.format(
         chapter=path.parent.name
     )
-    notebook.cells.insert(
-        1, new.new_code_cell(code, id="set-up", metadata={"tags": ["remove-cell"]})
-    )
+    how = FROM_REPOSITORY.format(repository=address) if address else FROM_SOURCES
+    needs = f"This notebook needs the `recbook` package. {how}"
+    notebook.cells[1:1] = [
+        new.new_markdown_cell(needs, id="install", metadata={"tags": ["remove-cell"]}),
+        new.new_code_cell(code, id="set-up", metadata={"tags": ["remove-cell"]}),
+    ]
     if address and address.startswith(github := "https://github.com/"):
         name, page = address.removeprefix(github), path.as_posix()
         colab = f"https://colab.research.google.com/github/{name}/blob/gh-pages/_sources/{page}"
