@@ -57,3 +57,26 @@ def test_long_names_stay_on_the_figure_and_clear_of_each_other(shown):
 
 def test_a_figure_gives_the_same_bytes_each_time(shown):
     assert shown(grid()) == shown(grid())
+
+
+def test_a_panel_of_another_kind_takes_no_label_from_its_neighbour(shown):
+    fig, (curve, picture) = plots.figure(2)
+    curve.plot([1, 2])
+    curve.set_ylabel("loss")
+    picture.imshow([[1, 2]])
+    shown(fig)
+    assert picture.get_ylabel() == ""
+
+
+def test_a_legend_fits_both_widths(shown, monkeypatch):
+    fig, ax = plots.figure()
+    for name in ["WWW MMM WWW", "MFM-HNN", "MMM-WWW", "CDL", "ConvMF", "Weighted MF"]:
+        ax.plot([1, 2], label=name)
+    shares = []
+
+    def measure(*_, **__):
+        shares.append(fig.legends[0].get_window_extent().width / fig.bbox.width)
+
+    monkeypatch.setattr(fig, "savefig", measure)
+    shown(fig)
+    assert len(shares) == 2 and all(0.5 < share <= 1 for share in shares)

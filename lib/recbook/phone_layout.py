@@ -69,9 +69,16 @@ def _repeat_shared_labels(grid: Grid) -> None:
         beside = [other for (r, _), other in grid.items() if r == row]
         under = [other for (_, c), other in grid.items() if c == column]
         ax.set_title(ax.get_title() or titles.get((0, column), ""))
-        ax.set_xlabel(ax.get_xlabel() or under[-1].get_xlabel())
-        ax.set_ylabel(ax.get_ylabel() or beside[0].get_ylabel())
+        if ax in under[-1].get_shared_x_axes().get_siblings(under[-1]) or _alike(ax, under[-1]):
+            ax.set_xlabel(ax.get_xlabel() or under[-1].get_xlabel())
+        if ax in beside[0].get_shared_y_axes().get_siblings(beside[0]) or _alike(ax, beside[0]):
+            ax.set_ylabel(ax.get_ylabel() or beside[0].get_ylabel())
         ax.tick_params(labelleft=True, labelbottom=True)
+
+
+def _alike(one: Axes, other: Axes) -> bool:
+    """Whether two panels are the same kind of plot, so that one's label may be meant for both."""
+    return (bool(one.lines), bool(one.images)) == (bool(other.lines), bool(other.images))
 
 
 def _in_reading_order(grid: Grid) -> list[Axes]:

@@ -25,7 +25,7 @@ COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E0C000", "#40166E", "#0
 MARKERS = "os^DvPX*"
 WIDTH, PIXELS_AN_INCH = 7.6, 100
 PHONE = "(max-width: 680px)"
-CHARACTERS_AN_INCH, HANDLE = 13.2, 8  # a legend entry's handle and gap count as characters
+CHARACTERS_AN_INCH = 11  # at which a legend's entries wrap
 # A cloud of more points than this is a picture inside the drawing, three times as fine as the page.
 MOST_VECTOR_POINTS, DPI = 500, 3 * PIXELS_AN_INCH
 LEGEND_DOT = 40
@@ -127,16 +127,12 @@ def _legend(fig: Figure) -> Legend | None:
         handles.update(dict(zip(*reversed(ax.get_legend_handles_labels()))))
     if len(handles) < 2:
         return None
-    line = int(CHARACTERS_AN_INCH * fig.get_figwidth())
-    names = [fill(name, line - HANDLE) for name in handles]
-    widths = [max(map(len, name.split("\n"))) + HANDLE for name in names]
-    columns = max(
-        n
-        for n in range(1, len(names) + 1)
-        if n == 1 or sum(max(column) for column in np.array_split(widths, n)) <= line
-    )
-    columns = math.ceil(len(names) / math.ceil(len(names) / columns))  # no lone last entry
-    legend = fig.legend(handles.values(), names, loc="outside upper center", ncols=columns)
+    names = [fill(name, int(CHARACTERS_AN_INCH * fig.get_figwidth())) for name in handles]
+    for columns in dict.fromkeys(math.ceil(len(names) / (n + 1)) for n in range(len(names))):
+        legend = fig.legend(handles.values(), names, loc="outside upper center", ncols=columns)
+        if columns == 1 or legend.get_window_extent().width <= fig.bbox.width:
+            break
+        legend.remove()
     for handle in legend.legend_handles:
         if isinstance(handle, PathCollection):  # a cloud's dots are too small to show a colour
             handle.set_sizes([LEGEND_DOT])
