@@ -22,6 +22,7 @@ WITH_EXPLORERS = sorted(
     for path in ROOT.glob("notebooks/*/*.ipynb")
     if "explorer(" in path.read_text("utf-8")
 )
+BASE_64 = re.compile(r"[A-Za-z0-9+/]{300,}")
 PLAYGROUND = "notebooks/playground/1_playground.html"
 PROSE = """() => {
     const article = document.querySelector("article").cloneNode(true);
@@ -100,7 +101,8 @@ def test_links_lead_somewhere_and_nothing_local_leaks(path):
     source = next((HTML / "_sources").glob(path.removesuffix("html") + "*"))
     for text in (str(page), source.read_text("utf-8")):
         assert str(ROOT) not in text
-        assert not re.search(r"site-packages|/tmp/|/home/|/root/|\w+Warning:|epoch/s|run/s", text)
+        words = BASE_64.sub("", text)  # in which any five letters turn up by chance
+        assert not re.search(r"site-packages|/tmp/|/home/|/root/|\wWarning:|epoch/s|run/s", words)
 
 
 def test_search_finds_a_term(visit):
