@@ -35,3 +35,4 @@ sphinx:
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
     myst_heading_anchors: 3
+    myst_linkify_fuzzy_links: false  # or a name such as Last.fm becomes a link

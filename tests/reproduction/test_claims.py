@@ -99,7 +99,8 @@ def test_further_tests_stand_under_their_claim_and_text_stays_text():
     for claim, test, main in [("<b>A", "old", True), ("B", "b", True), ("<b>A", "more", False)]:
         lab.claim(claim, test=test, gain=score(2) - score(1), main=main)
     lab.claim("<b>A", test="new")
+    lab.claim("C", test="judged elsewhere", main=False)
     page = BeautifulSoup(lab.verdicts()._repr_html_(), "html.parser")
     words = [part.get_text(" ", strip=True) for part in page.select(".words")]
-    assert words == ["B b NDCG@10 on toy", "<b>A new", "more NDCG@10 on toy"]
+    assert words == ["B b NDCG@10 on toy", "<b>A new", "more NDCG@10 on toy", "C judged elsewhere"]
     assert len(page.select("svg")) == 2 and not page.select("b")

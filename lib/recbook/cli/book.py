@@ -61,6 +61,8 @@ def init(options: Namespace) -> None:
 def run(options: Namespace) -> None:
     if options.audit:
         _audit(options)
+    elif options.seed is not None:
+        raise RecbookError("--seed belongs to --audit. The book's own seeds are in its notebooks.")
     else:
         _run_notebooks(options)
 

@@ -56,7 +56,7 @@ def judge(
     gain: Estimate, reported_gain: float | None, less_is_better: bool, no_worse: bool
 ) -> dict[str, str]:
     """The measured columns of a row of `claims.csv`."""
-    is_error = gain.metric in ERRORS
+    metric, is_error = gain.metric, gain.metric in ERRORS
     size = reported_gain or (SIZE_OF_AN_ERROR if is_error else SIZE_OF_A_SCORE)
     gain, size = relative(gain, less_is_better or is_error), -size if no_worse else size
     found, cause = verdict(gain.low, gain.high, size), ""
@@ -68,7 +68,7 @@ def judge(
     numbers = {"ours": gain.value, "low": gain.low, "high": gain.high, "size": size}
     sets = (f"{part.dataset} {part.value:z.4f} ± {part.margin:.4f}" for part in gain.sets)
     return {name: f"{value:z.4f}" for name, value in numbers.items()} | {
-        "metric": METRIC_NAMES.get(gain.metric, gain.metric.replace("_", " ")),
+        "metric": METRIC_NAMES.get(metric, metric.replace("_", " ")),
         "data": gain.dataset,
         "by_data_set": "; ".join(sets),
         "verdict": found,
