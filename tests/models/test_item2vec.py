@@ -82,6 +82,15 @@ def test_a_window_follows_time_only_if_asked(table, order, follows):
     assert (np.median(abs(nearest["item"] * 7 % 40 - nearest.neighbour * 7 % 40)) <= 3) == follows
 
 
+def test_cbow_is_another_model_that_also_finds_the_tastes(planted):
+    settings = {"engine": "windows", "dimensions": 4, "subsample": None, "epochs": 60}
+    cbow, skip_gram = (
+        Item2Vec(cbow=c, **settings).fit(planted.interactions) for c in (True, False)
+    )
+    assert cbow.similar("A3", 8)["item"].str.startswith("A").all()
+    assert np.abs(cbow.item_vectors - skip_gram.item_vectors).max() > 0.1
+
+
 def test_recent_scores_by_the_latest_items(table):
     data = table(("a", "x", 1, 3), ("a", "y", 1, 1), ("a", "z", 1, 2), ("b", "x", 1, 1))
     profiles = Item2Vec(dimensions=2, recent=2).fit(data).profiles.toarray()
