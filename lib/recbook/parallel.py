@@ -21,11 +21,19 @@ ONE_AT_A_TIME = threading.RLock()
 
 
 def as_finished(
-    calls: Sequence[Callable[[], Result]], jobs: int = 1, scheduler: str | None = None
+    calls: Sequence[Callable[[], Result]],
+    jobs: int = 1,
+    scheduler: str | None = None,
+    *,
+    lone_call_here: bool = True,
 ) -> Iterator[tuple[int, Result]]:
-    """The number and the result of each call, as it ends."""
+    """The number and the result of each call, as it ends.
+
+    A single call saves the start of a worker and runs in this process, if `lone_call_here`.
+    """
+    jobs = 1 if lone_call_here and len(calls) <= 1 else jobs
     calls = _packed(calls) if scheduler else calls
-    with _cluster(scheduler) if scheduler else _cores(jobs if len(calls) > 1 else 1):
+    with _cluster(scheduler) if scheduler else _cores(jobs):
         parallel = joblib.Parallel(return_as="generator_unordered", batch_size=1)
         yield from parallel(joblib.delayed(_numbered)(*pair) for pair in enumerate(calls))
 

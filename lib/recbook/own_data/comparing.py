@@ -26,16 +26,17 @@ WORTH_WORKERS = 15_000  # rows
 
 def compare(
     own: OwnData,
-    models: Entries | None = None,
+    models: Entries | None,
     *,
-    trials: int | None = None,
-    metric: str = "ndcg",
-    cutoff: int = 10,
-    seed: int = 0,
-    device: str = "cpu",
-    jobs: int | None = None,
-    scheduler: str | None = None,
+    trials: int | None,
+    metric: str,
+    cutoff: int,
+    seed: int,
+    device: str,
+    jobs: int | None,
+    scheduler: str | None,
 ) -> Comparison:
+    """The work of `recbook.compare`, which gives the arguments their meanings and defaults."""
     if metric not in METRICS:
         raise RecbookError(f"Unknown metric {metric!r}. Choose from: {', '.join(METRICS)}.")
     for name, number in {"trials": trials, "cutoff": cutoff, "jobs": jobs}.items():

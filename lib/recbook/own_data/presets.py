@@ -4,7 +4,7 @@
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from importlib import import_module
 from itertools import product
 from typing import TYPE_CHECKING, Any
@@ -217,7 +217,7 @@ def named_model(
     """The untrained model `name`, with `settings` in place of its presets."""
     module, _, title = f"recbook.models.{preset(name).kind}".rpartition(".")
     kind = getattr(import_module(module), title)
-    valid = [f.name for f in fields(kind) if f.compare and f.name != "seed"]
+    valid = kind().settings()
     if unknown := [setting for setting in settings or {} if setting not in valid]:
         raise RecbookError(
             f"{name} has no setting {unknown[0]!r}. It has: {', '.join(valid) or 'none'}."

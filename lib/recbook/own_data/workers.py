@@ -22,22 +22,17 @@ def outcomes(
 ) -> Iterator[tuple[int, Result | Failure]]:
     """The number and the outcome of each call, as it ends."""
     waiting = dict(enumerate(partial(_guarded, call) for call in calls))
+    in_workers = partial(as_finished, jobs=jobs, scheduler=scheduler, lone_call_here=False)
     try:
-        for number, outcome in _in_workers(list(waiting.values()), jobs, scheduler):
+        for number, outcome in in_workers(list(waiting.values())):
             del waiting[number]
             yield number, outcome
     except BrokenExecutor:  # one killed worker ends all, so each call that is left now runs alone
         for number, call in waiting.items():
             try:
-                yield number, dict(_in_workers([call], jobs, scheduler))[0]
+                yield number, dict(in_workers([call]))[0]
             except BrokenExecutor:
                 yield number, Failure("Its process was killed, most likely for lack of memory.")
-
-
-def _in_workers(calls: list[Callable], jobs: int, scheduler: str | None) -> Iterator[tuple]:
-    # A single call would run in this process, so it gets one that does nothing for company.
-    finished = as_finished([*calls, tuple], jobs, scheduler)
-    return (pair for pair in finished if pair[0] < len(calls))
 
 
 def _guarded(call: Callable[[], Result]) -> Result | Failure:

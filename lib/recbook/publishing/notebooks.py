@@ -17,6 +17,7 @@ from recbook.interactive import as_assignments, own_run_notice
 from recbook.parallel import as_finished
 from recbook.publishing import kernel, parameters
 from recbook.publishing.headlines import update_readme
+from recbook.publishing.pages import tags
 from recbook.reproduction import claims
 from recbook.reproduction.cache import LIBRARY
 from recbook.reproduction.project import Context, NotebookLog
@@ -104,7 +105,11 @@ class NotebookRunner:
         for chapter, paths in chapters.items():
             context = Context(jobs=self.jobs, started=time())
             context.waiting = Records(self.root, chapter).waiting
-            logs |= {path: self._run_notebook(path, changes[path], context) for path in paths}
+            for path in paths:
+                changed = changes[path]
+                logs[path] = self._up_to_date(path, changed) or self._run_notebook(
+                    path, changed, context
+                )
             if self.recording and not any(logs[path].missing for path in paths):
                 self._store(chapter, [logs[path] for path in paths])
                 parameters.publish(paths)
@@ -134,8 +139,6 @@ class NotebookRunner:
     def _run_notebook(
         self, path: Path, changed: dict[str, object], context: Context
     ) -> NotebookLog:
-        if log := self._up_to_date(path, changed):
-            return log
         name, output, start = path.relative_to(self.root), self.output(path), perf_counter()
         NotebookLog().save(log_path := output.with_suffix(".json"))
         notebook, left_out = self._without_unavailable(path)
@@ -159,8 +162,7 @@ class NotebookRunner:
     def _without_unavailable(self, path: Path) -> tuple[nbformat.NotebookNode, dict[str, str]]:
         notebook, cells, left_out = nbformat.read(path, 4), [], {}
         for cell in notebook.cells:
-            tags = cell.metadata.get("tags", [])
-            needed = [tag.removeprefix(NEEDS) for tag in tags if tag.startswith(NEEDS)]
+            needed = [tag.removeprefix(NEEDS) for tag in tags(cell) if tag.startswith(NEEDS)]
             absent = [name for name in needed if not self.data.of(name)]
             if not absent:
                 cells.append(cell)

@@ -10,10 +10,9 @@ from pathlib import Path
 from pkgutil import iter_modules
 from time import monotonic
 
-from tqdm import tqdm
-
 import recbook.evaluation
 import recbook.models
+from recbook import progress
 from recbook.data.download import Availability
 from recbook.data.registry import REGISTRY
 from recbook.errors import RecbookError
@@ -41,7 +40,7 @@ def audit(folders: list[Path], minutes: float, seed: int, data: Availability) ->
     random.Random(seed).shuffle(queue)
     classes = {folder: known_classes(folder) for folder in folders}
     done, failures, deadline = Audit(len(queue)), [], monotonic() + 60 * minutes
-    for folder, record in tqdm(queue, "audit", leave=False, unit="run", disable=None):
+    for folder, record in progress.bar(queue, desc="audit", unit="run", disable=None):
         if (left := deadline - monotonic()) <= 0:
             break
         if (record.seconds or 0) > left and done.matched:

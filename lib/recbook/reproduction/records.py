@@ -39,9 +39,10 @@ class Records:
         record = self.by_id.get(run.id)
         if not record or record.state == VOID:
             return None
+        changed = self._changed(run)
         if not record.state:
-            self._refuse(self._changed(run))
-        return None if self._changed(run) else record
+            self._refuse(changed)
+        return None if changed else record
 
     def add(self, experiment: str, run: Run, outcome: Outcome, fingerprint: list[float]) -> Record:
         """Record a run, in the place of any earlier record of it."""
