@@ -28,6 +28,8 @@ for module in iter_modules(recbook.evaluation.__path__, "recbook.evaluation."):
     import_module(module.name)
 SWITCHES = {
     "LeaveOneOut": [{"negatives": 5}, {"negatives": 5, "ties": "smallest", "peek": True}],
+    "NextItem": [{"negatives": 5, **on} for on in ({}, {"shuffle": True}, {"moment": True})],
+    "LatestFifth": [{}, {"moment": True}],
     "RatingFolds": [{}, {"shuffle": True, "keep": 0.5, "users": 0.7}],
     "HeldOutLikes": [{}, {"latest": True}, {"all_ratings": True}],
     "HeldOutVisits": [{}, {"keep": 0.5, "bands": True}],

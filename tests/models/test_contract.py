@@ -27,12 +27,13 @@ SETTINGS = {
     ],
     "ItemSVD": [{"dimensions": 2}],
     "MFMHNN": [FEW_FACTORS | {"optimiser": "als"}, FEW_FACTORS | {"learning_rate": 0.1}],
-    "GenresAsText": [FEW_FACTORS | {"optimiser": "als"}],
+    "Attention": [{"width": 4, "window": 12, "learning_rate": 0.02, "dropout": 0.3}],
+    "MarkovChain": [{"smoothing": 1}],
     "CDL": [FEW_FACTORS],
     "NeuMF": [{"factors": 2, "negatives": 2, "learning_rate": 0.02, "epochs": 1}],
     "TianDMF": [{"widths": (2, 8), "negatives": 2, "learning_rate": 0.02, "epochs": 10}],
 }
-IMPERSONAL = {"Popularity", "UnratedFirst", "Mean", "Biases", "SlopeOne"}  # or nearly
+IMPERSONAL = {"Popularity", "UnratedFirst", "Mean", "Biases", "SlopeOne", "Tendencies"}  # or nearly
 RANDOM = {"Chance"}
 FITTED = {}
 
@@ -60,6 +61,11 @@ def ratings_of(user, planted):
 def test_finds_the_planted_pattern(kind, models, planted):
     users = planted.interactions.user_ids
     for model in models:
+        if kind.__name__ == "MarkovChain":  # it goes by the last item's taste, not the user's
+            lists = {film: model.recommend_for([film], 3)["item"] for film in planted.items.index}
+            own = [i[0] in (film[0], "h") for film, top in lists.items() for i in top]
+            assert np.mean(own) > 0.8
+            continue
         if kind.__name__ in IMPERSONAL:
             assert model.recommend("a0", 1)["title"].tolist() == ["Film hit"]
             continue

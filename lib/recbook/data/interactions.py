@@ -169,6 +169,26 @@ class Interactions:
         """The row numbers sorted by user, then item: the same sequence for any file order."""
         return np.argsort(self.users * self.n_items + self.items)
 
+    def in_time_order(self, rng: np.random.Generator) -> np.ndarray:
+        """The row numbers user by user, oldest first. Equal times are in random order."""
+        if self.times is None:
+            raise ValueError("Using the order of a user's items needs a column 'time'.")
+        rows = self.in_id_order()
+        return rows[np.lexsort((rng.random(len(rows)), self.times[rows], self.users[rows]))]
+
+    @cached_property
+    def ages(self) -> np.ndarray:
+        """For each row, how many of its user's rows come after it."""
+        rows, ages = self.in_time_order(np.random.default_rng(0)), np.empty(len(self), int)
+        ages[rows] = np.cumsum(self.user_counts)[self.users[rows]] - 1 - np.arange(len(self))
+        return ages
+
+    def latest(self, n: int) -> np.ndarray:
+        """Users × n: each user's items from the latest back, and -1 where they run out."""
+        found, recent = np.full((self.n_users, n), -1), self.ages < n
+        found[self.users[recent], self.ages[recent]] = self.items[recent]
+        return found
+
     def with_items(self, item_ids: pd.Index) -> Self:
         """The same rows, with any of `item_ids` that are new appended to the catalogue."""
         new = item_ids.difference(self.item_ids, sort=False)

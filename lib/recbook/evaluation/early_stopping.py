@@ -2,9 +2,26 @@
 
 import copy
 from collections.abc import Callable
-from typing import Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 from recbook.data import Dataset, Interactions
+from recbook.evaluation.protocols import Measurements, Protocol
+
+
+@dataclass(frozen=True, kw_only=True)
+class StopsEarly(Protocol):
+    """A protocol under which validation rows choose the epoch, in a test run too."""
+
+    validates_too = True
+
+    if TYPE_CHECKING:  # each protocol declares it, since records name fields in their own order
+        patience: int = 0
+
+    def still_improving(self, model: Any, found: Measurements) -> bool:
+        if "epochs" not in found or not hasattr(model, "epochs"):
+            return False
+        return found["epochs"].value + self.patience > model.epochs
 
 
 def fit_to_best_epoch(

@@ -5,7 +5,7 @@ Their splits are the same for every seed, so that tuning under one cannot see an
 
 from dataclasses import dataclass
 from functools import partial
-from time import perf_counter
+from time import process_time
 from typing import Any
 
 import numpy as np
@@ -135,26 +135,43 @@ class LatestFifth(Protocol):
     """
 
     most_users: int = 5000  # more would narrow the intervals little, and cost time
+    moment: bool = False  # hide the latest fifth of all the rows instead, so none is trained on
 
     def split(self, data: Interactions) -> tuple[Interactions, Interactions]:
-        """The training rows, and the hidden rows that count."""
-        tested = np.zeros(data.n_users, dtype=bool)
-        able = np.flatnonzero(data.user_counts > 1)
-        tested[np.random.default_rng(0).permutation(able)[: self.most_users]] = True
-        for stage in range(1 + self.validation):
-            age = np.zeros(len(data)) if data.times is None else -data.times
-            place = splits.place_within_user(data, age, splits.random_keys(data, stage))
-            wanted = np.maximum(data.user_counts // 5, 1) * (tested & (data.user_counts > 1))
-            held = place < wanted[data.users]
-            data, hidden = data[~held], data[held]
-        liked = ~hidden.disliked & ~(hidden.ratings < np.median(data.with_ratings_filled().ratings))
-        return data, hidden[liked & (data.item_counts[hidden.items] > 0)]
+        """The training rows, and the hidden rows that count.
+
+        Validation uses rows that neither form of the test hides, so one search serves both.
+        """
+        if self.validation:
+            early = data.times is None or splits.before_the_moment(data)
+            data = data[early & ~self._latest_fifth(data, 0)]
+            held = self._latest_fifth(data, 1)
+            train, hidden = data[~held], data[held]
+        elif self.moment:
+            train, hidden = splits.at_one_moment(data)
+            hidden = hidden[self._chosen(hidden.user_counts > 0)[hidden.users]]
+        else:
+            held = self._latest_fifth(data, 0)
+            train, hidden = data[~held], data[held]
+        median = np.median(train.with_ratings_filled().ratings)
+        liked = ~hidden.disliked & ~(hidden.ratings < median)
+        return train, hidden[liked & (train.item_counts[hidden.items] > 0)]
+
+    def _chosen(self, able: np.ndarray) -> np.ndarray:
+        users = np.random.default_rng(0).permutation(np.flatnonzero(able))[: self.most_users]
+        return np.isin(np.arange(len(able)), users)
+
+    def _latest_fifth(self, data: Interactions, seed: int) -> np.ndarray:
+        age = np.zeros(len(data)) if data.times is None else -data.times
+        place = splits.place_within_user(data, age, splits.random_keys(data, seed))
+        wanted = np.maximum(data.user_counts // 5, 1) * self._chosen(data.user_counts > 1)
+        return place < wanted[data.users]
 
     def measure(self, model: Any, dataset: Dataset, epochs: int | None = None) -> Measurements:
         train, test = self.split(dataset.interactions)
-        start = perf_counter()
+        start = process_time()
         model.fit(train, dataset.items)
-        seconds = Measurement(perf_counter() - start)
+        seconds = Measurement(process_time() - start)
         # An item with no training row is in the catalogue only because it was hidden. A model
         # that favours such items would be rewarded for knowing how the test was made.
         found = top_ten(partial(_scores_among, train.item_counts > 0, model), train, test)

@@ -8,15 +8,15 @@ import numpy as np
 
 from recbook.data import Dataset, Interactions
 from recbook.evaluation import metrics, splits
-from recbook.evaluation.early_stopping import fit_to_best_epoch
+from recbook.evaluation.early_stopping import StopsEarly, fit_to_best_epoch
 from recbook.evaluation.intervals import Measurement
-from recbook.evaluation.protocols import CUTOFF, VALIDATION_NDCG, Measurements, Protocol
+from recbook.evaluation.protocols import CUTOFF, VALIDATION_NDCG, Measurements
 
 Contest = tuple[Interactions, np.ndarray]  # held-out rows, and a row of candidates for each
 
 
 @dataclass(frozen=True, kw_only=True)
-class LeaveOneOut(Protocol):
+class LeaveOneOut(StopsEarly):
     """Test on each user's latest item; choose the epoch on one random other item.
 
     The split is the same for every seed, so tuning under one seed cannot see another's test
@@ -26,11 +26,9 @@ class LeaveOneOut(Protocol):
     negatives: int = 100
     ties: str = "random"
     patience: int = 5
-    curves: bool = False  # also record the test metrics after every epoch, to the last
+    curves: bool = False  # also record the test metrics after every epoch
     peek: bool = False  # also record the mistake of keeping the best test score of all epochs
     cold: bool = False  # also record HR apart for test items with and without training rows
-
-    validates_too = True
 
     def split(self, dataset: Dataset) -> tuple[Interactions, Interactions, Interactions]:
         """Training, validation and test rows."""
@@ -57,25 +55,19 @@ class LeaveOneOut(Protocol):
             ranks = metrics.sampled_ranks(current.candidate_scores, *validation_contest)
             return metrics.per_user_metrics(validation, ranks, CUTOFF)["ndcg"].sum()
 
-        patience = 2**31 if self.curves else self.patience
-        model, epochs = fit_to_best_epoch(model, train, dataset, validate, patience, epochs)
+        model, epochs = fit_to_best_epoch(model, train, dataset, validate, self.patience, epochs)
         found = {"epochs": Measurement(epochs)} if epochs else {}
         validated = _sampled(model, validation_contest)
         if self.validation:
             return found | validated
         found[VALIDATION_NDCG] = validated["ndcg"]
-        full = _hr_and_ndcg(test, metrics.full_ranks(model.scores, known, test))
+        full = metrics.hr_and_ndcg(test, metrics.full_ranks(model.scores, known, test), CUTOFF)
         found |= _sampled(model, test_contest) | {f"full_{name}": m for name, m in full.items()}
         if self.cold:
             unrated = train.item_counts[test.items] == 0
             for name, rows in ("cold_hr", unrated), ("warm_hr", ~unrated):
                 found[name] = _sampled(model, (test[rows], test_contest[1][rows]))["hr"]
         return found | self._from_history(history)
-
-    def still_improving(self, model: Any, found: Measurements) -> bool:
-        if "epochs" not in found or not hasattr(model, "epochs"):
-            return False
-        return found["epochs"].value + self.patience > model.epochs
 
     def _from_history(self, history: list[tuple[Measurements, ...]]) -> Measurements:
         found: Measurements = {}
@@ -90,11 +82,7 @@ class LeaveOneOut(Protocol):
 
 @lru_cache(maxsize=2)
 def _split(dataset: Dataset, ties: str) -> tuple[Interactions, Interactions, Interactions]:
-    data = dataset.interactions
-    if dataset.candidates is None:
-        test = splits.leave_latest_out(data, ties=ties)[1]
-    else:
-        test = data[data.items == dataset.candidates[data.users, 0]]
+    data, test = dataset.interactions, splits.leave_answer_out(dataset, ties)[1]
     rest = ~_rows_of(test, data)
     # Validation avoids the latest rows, so that it is the same set under every tie rule.
     keys = splits.is_latest(data)[rest], splits.random_keys(data, 1)[rest]
@@ -108,9 +96,5 @@ def _rows_of(one_per_user: Interactions, data: Interactions) -> np.ndarray:
 
 
 def _sampled(model: Any, contest: Contest) -> Measurements:
-    return _hr_and_ndcg(contest[0], metrics.sampled_ranks(model.candidate_scores, *contest))
-
-
-def _hr_and_ndcg(test: Interactions, ranks: metrics.Ranks) -> Measurements:
-    found = metrics.ranking_metrics(test, ranks, CUTOFF)
-    return {"hr": found["recall"], "ndcg": found["ndcg"]}
+    ranks = metrics.sampled_ranks(model.candidate_scores, *contest)
+    return metrics.hr_and_ndcg(contest[0], ranks, CUTOFF)

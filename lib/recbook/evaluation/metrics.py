@@ -54,6 +54,9 @@ class Ranks:
     def join(cls, parts: list["Ranks"]) -> "Ranks":
         return cls(*map(np.concatenate, zip(*((part.above, part.tied) for part in parts))))
 
+    def __getitem__(self, rows: np.ndarray) -> "Ranks":
+        return Ranks(self.above[rows], self.tied[rows])
+
     def gain(self, by_place: np.ndarray) -> np.ndarray:
         """The mean of `by_place` over the tied places; places past its end are worth 0."""
         running = np.concatenate([[0], np.cumsum(by_place)])
@@ -77,8 +80,7 @@ def full_ranks(scorer: Scorer, known: Interactions, test: Interactions) -> Ranks
         users, row_user = np.unique(test.users[rows], return_inverse=True)
         scores = _unseen_scores(scorer, known, users)
         parts.append(Ranks.of(scores[row_user, test.items[rows]], scores[row_user]))
-    ranks, restore = Ranks.join(parts), np.argsort(by_user)
-    return Ranks(ranks.above[restore], ranks.tied[restore])
+    return Ranks.join(parts)[np.argsort(by_user)]
 
 
 def sample_candidates(
@@ -129,6 +131,12 @@ def ranking_metrics(test: Interactions, ranks: Ranks, cutoff: int) -> dict[str, 
     """The means of `per_user_metrics` over the tested users."""
     per_user = per_user_metrics(test, ranks, cutoff)
     return {name: bootstrap(values, test.user_counts > 0) for name, values in per_user.items()}
+
+
+def hr_and_ndcg(test: Interactions, ranks: Ranks, cutoff: int) -> dict[str, Measurement]:
+    """The two measures of a test with one item a user."""
+    found = ranking_metrics(test, ranks, cutoff)
+    return {"hr": found["recall"], "ndcg": found["ndcg"]}
 
 
 def catalogue_coverage(

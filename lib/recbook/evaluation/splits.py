@@ -6,7 +6,7 @@ Only `standard_fold` depends on row order, by definition.
 
 import numpy as np
 
-from recbook.data import Interactions
+from recbook.data import Dataset, Interactions
 
 Split = tuple[Interactions, Interactions]
 FOLDS = 5
@@ -41,14 +41,38 @@ def leave_latest_out(data: Interactions, seed: int = 0, ties: str = "random") ->
     return leave_first_out(data, ~is_latest(data), tie_keys[ties])
 
 
+def leave_answer_out(dataset: Dataset, ties: str = "random") -> Split:
+    """Hold out each user's latest row, or the answer of the data set's published test."""
+    data = dataset.interactions
+    if dataset.candidates is None:
+        return leave_latest_out(data, ties=ties)
+    held = data.items == dataset.candidates[data.users, 0]
+    return data[~held], data[held]
+
+
+def before_the_moment(data: Interactions) -> np.ndarray:
+    """Whether each row is among the earliest four fifths of all the rows."""
+    if data.times is None:
+        raise ValueError("This split needs a column 'time'.")
+    return data.times <= np.quantile(data.times, 0.8)
+
+
+def at_one_moment(data: Interactions) -> Split:
+    """The rows up to one moment, and the later rows whose user and item were known by then."""
+    early = before_the_moment(data)
+    before = data[early]
+    known = (before.user_counts[data.users] > 0) & (before.item_counts[data.items] > 0)
+    return before, data[~early & known]
+
+
 def is_latest(data: Interactions) -> np.ndarray:
     """Whether each row has its user's latest time."""
     if data.times is None:
         return np.ones(len(data), dtype=bool)
-    return data.times == _last_times(data)[data.users]
+    return data.times == last_times(data)[data.users]
 
 
-def _last_times(data: Interactions) -> np.ndarray:
+def last_times(data: Interactions) -> np.ndarray:
     if data.times is None:
         raise ValueError("This split needs a column 'time'.")
     last = np.full(data.n_users, data.times.min())
@@ -77,7 +101,7 @@ def latest_users(data: Interactions, fraction: float) -> Split:
 
     It suits baskets. No training row is later than a held-out user's last, and no moment is cut.
     """
-    last = _last_times(data)
+    last = last_times(data)
     held = last[data.users] > np.quantile(last[data.user_counts > 0], 1 - fraction)
     return data[~held], data[held]
 

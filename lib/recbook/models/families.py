@@ -24,6 +24,10 @@ class RowModel(Model):
     def scores_for(self, history: Interactions) -> np.ndarray:
         return self._score_rows(history, np.arange(1))
 
+    def scores_from(self, table: Interactions, users: np.ndarray) -> np.ndarray:
+        """`scores`, from the users' rows in `table`, which may hold more than training did."""
+        return self._score_rows(self._readable(table), users)
+
 
 class VectorModel(Model):
     """A model that scores by the dot product of a user's and an item's vector."""

@@ -185,10 +185,7 @@ class Item2Vec(ItemVectors, TorchModel):
 
 def _basket_order(train: Interactions, order: str, rng: np.random.Generator) -> np.ndarray:
     """Row numbers, user by user. Equal times are in random order, never in the file's."""
-    rows = train.in_id_order()
-    keys = [rng.random(len(rows))]
     if order == "time":
-        if train.times is None:
-            raise ValueError("Using the order of a user's items needs a column 'time'.")
-        keys.append(train.times[rows])
-    return rows[np.lexsort((*keys, train.users[rows]))]
+        return train.in_time_order(rng)
+    rows = train.in_id_order()
+    return rows[np.lexsort((rng.random(len(rows)), train.users[rows]))]

@@ -1,6 +1,7 @@
 """Simple rankers. They use only who interacted with what, not the ratings."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 import scipy
@@ -91,7 +92,7 @@ class EASE(RowModel):
 
     tolerance = 0.002
     item_limit = MAX_SQUARE_ITEMS
-    learnt = ("by_users", "solved", "diagonal")
+    learnt: ClassVar[tuple[str, ...]] = ("by_users", "solved", "diagonal")
 
     def _check_settings(self) -> None:
         require_positive(regularisation=self.regularisation)
@@ -114,14 +115,17 @@ class EASE(RowModel):
             return rows @ self.solved
         return (rows.toarray() - (rows @ self.train.seen.T) @ self.solved) / self.regularisation
 
-    def _score_rows(self, table: Interactions, users: np.ndarray) -> np.ndarray:
-        rows, at_hand = table.seen[users], self.by_users and table is self.train
-        projected = self.solved[users] if at_hand else self._times_inverse(rows)
-        return rows.toarray() - projected / self.diagonal
-
-    def similarities(self, items: np.ndarray) -> np.ndarray:
-        rows = sparse.eye_array(self.train.n_items, format="csr")[items]
+    def _times_weights(self, rows: sparse.csr_array) -> np.ndarray:
+        """`rows` @ B."""
         return rows.toarray() - self._times_inverse(rows) / self.diagonal
 
-    def contributions(self, history: np.ndarray, items: np.ndarray) -> np.ndarray:
+    def _score_rows(self, table: Interactions, users: np.ndarray) -> np.ndarray:
+        if self.by_users and table is self.train:  # X P is at hand
+            return table.seen[users].toarray() - self.solved[users] / self.diagonal
+        return self._times_weights(table.seen[users])
+
+    def similarities(self, items: np.ndarray) -> np.ndarray:
+        return self._times_weights(sparse.eye_array(self.train.n_items, format="csr")[items])
+
+    def contributions(self, history: np.ndarray, items: np.ndarray) -> np.ndarray | None:
         return self.similarities(history)[:, items]

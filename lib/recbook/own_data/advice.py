@@ -93,7 +93,7 @@ def _winner(found: "Comparison", name: str) -> list[str]:
 
 def _untested_baselines(found: "Comparison") -> list[str]:
     tested = {found.contenders[name].named for name in found.scores}
-    return [name for name, preset in MODELS.items() if not preset.paper and name not in tested]
+    return [name for name, preset in MODELS.items() if preset.is_baseline and name not in tested]
 
 
 def _names(names: Iterable[str]) -> str:

@@ -41,7 +41,7 @@ class Contender:
 
     @property
     def is_baseline(self) -> bool:
-        return self.preset is not None and not self.preset.paper
+        return self.preset is not None and self.preset.is_baseline
 
     @property
     def cost(self) -> float:

@@ -31,6 +31,11 @@ class Preset:
     cost: float = 1  # of one training, beside the others; it serves to tell the time left
     # For a paper's model, each setting that we may change: the paper's value, and what that does.
     paper: dict[str, tuple[object, str]] = field(default_factory=dict)
+    reads_order: bool = False  # it needs times
+
+    @property
+    def is_baseline(self) -> bool:
+        return not (self.paper or self.reads_order)
 
 
 def _around(value: float, step: float, tries: int = 7) -> list[float]:
@@ -112,6 +117,15 @@ def _mfm_hnn(dataset: "Dataset") -> dict[str, list]:
     }
 
 
+def _recent_ease(dataset: "Dataset") -> dict[str, list]:
+    return {"half_life": [20, 60, 7, 2.5], **_ease(dataset)}
+
+
+def _attention(dataset: "Dataset") -> dict[str, list]:
+    large = len(dataset.interactions) >= LARGE
+    return {"dropout": [0.1] if large else [0.3, 0.5], "epochs": [6 if large else 10]}
+
+
 MODELS = {
     "popular": Preset("Popularity", "shows everyone the items that most users have", cost=0.3),
     "item-knn": Preset(
@@ -137,6 +151,16 @@ MODELS = {
             "factors": [64, 128], "epochs": [40],
         },
         most_epochs=(150, 100), cost=5,
+    ),
+    "recent-ease": Preset(
+        "order.RecentEASE",
+        "is a linear item-to-item model in which someone's latest items count most",
+        _recent_ease, reads_order=True,
+    ),
+    "attention": Preset(
+        "order.Attention",
+        "reads someone's latest items in order, and lists what tends to come next",
+        _attention, most_epochs=(15, 6), cost=25, reads_order=True,
     ),
     "fuzzy-cf": Preset(
         "FuzzyCF",
@@ -188,6 +212,8 @@ def preset(name: str) -> Preset:
 
 def settings_to_try(name: str, dataset: "Dataset", trials: int) -> list[Settings]:
     """The preset, then its nearest variants; an error if the model cannot serve this data."""
+    if preset(name).reads_order and dataset.interactions.times is None:
+        raise RecbookError(f"{name} needs a column of times.")
     choices = preset(name).choices(dataset)
     places = product(*(range(len(values)) for values in choices.values()))
     # A step up and a step down are equally near, and an earlier setting is varied first.
