@@ -89,7 +89,7 @@ def test_no_verdict_while_a_choice_lies_at_an_edge(planted):
 
     assert (
         cause(Lab("toy"), sweeps=5)
-        == "Biases's regularisation lies at an edge of its grid (planted)."
+        == "Biases's best value of regularisation lies at an edge of its grid (planted)."
     )
     assert "edge" not in cause(Lab("toy"), regularisation=3)
 

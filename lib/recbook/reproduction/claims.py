@@ -25,6 +25,8 @@ METRIC_NAMES = {
     "ndcg": "NDCG@10",
     "hr": "HR@10",
     "recall": "Recall@10",
+    "full_hr": "HR@10 among all items",
+    "full_ndcg": "NDCG@10 among all items",
 }
 
 
@@ -63,8 +65,7 @@ def judge(
     if gain.held_back:
         found, cause = INCONCLUSIVE, _in_brief(gain.held_back)
     elif found == INCONCLUSIVE:
-        factor = (2 * gain.margin / size) ** 2  # an interval narrower than the size always decides
-        cause = f"About {np.ceil(factor):.0f} times the test data and seeds would decide it."
+        cause = _what_would_decide(gain, size)
     numbers = {"ours": gain.value, "low": gain.low, "high": gain.high, "size": size}
     sets = (f"{part.dataset} {part.value:z.4f} ± {part.margin:.4f}" for part in gain.sets)
     return {name: f"{value:z.4f}" for name, value in numbers.items()} | {
@@ -74,6 +75,13 @@ def judge(
         "verdict": found,
         "cause": cause,
     }
+
+
+def _what_would_decide(gain: Estimate, size: float) -> str:
+    """An interval that is narrower than the size always decides."""
+    factor = float(f"{np.ceil((2 * gain.margin / size) ** 2):.1g}")  # the margin itself is rough
+    what = "test data and seeds" if gain.pooled.margin else "seeds"
+    return f"About {factor:,.0f} times the {what} would decide it."
 
 
 def _in_brief(reasons: frozenset[str]) -> str:
@@ -93,7 +101,10 @@ def claims_path(root: Path, chapter: str) -> Path:
     return root / "data" / "results" / f"{chapter}.claims.csv"
 
 
-def findings(chapter: str) -> Forest:
-    """The chapter's main verdicts. Every build checks that its pages still reach them."""
-    rows = read_rows(claims_path(find_root(), chapter))
-    return Forest([row for row in rows if row.get("main") != "no"], brief=True)
+def findings(*chapters: str, first: bool = False) -> Forest:
+    """The chapters' main verdicts, or the `first` of each. Every build checks them."""
+    rows = []
+    for chapter in chapters:
+        stored = read_rows(claims_path(find_root(), chapter))
+        rows += [row for row in stored if row.get("main") != "no"][: 1 if first else None]
+    return Forest(rows, brief=True)

@@ -94,14 +94,17 @@ class Lab:
         metric: str,
         seeds: int = 5,
         most: Mapping[str, float] | None = None,
+        widen: int | None = None,
     ) -> list[Model]:
         """The best candidate on validation data, for each seed.
 
         `most` gives any setting's largest value that the data allow, past which no grid grows.
+        `widen` takes the place of the lab's own for this search.
         Seeds choose separately because one fold's training rows are the other folds' test rows.
         """
         require_choice("metric", metric, "mae", "ndcg")
         protocol = replace(protocol, validation=True)
+        widen = self.widen if widen is None else widen
 
         def validate(seed: int, models: Sequence[Model]) -> list[float]:
             trials = [Trial(dataset, protocol, model, seed + 1) for model in models]
@@ -113,7 +116,7 @@ class Lab:
             return [found[run.identity][metric].value for run in runs]
 
         chosen = [
-            search(candidates, partial(validate, s), metric, self.widen, most) for s in range(seeds)
+            search(candidates, partial(validate, s), metric, widen, most) for s in range(seeds)
         ]
         self._save_log()
         return chosen

@@ -9,6 +9,7 @@ import pandas as pd
 from recbook.display import Table
 from recbook.evaluation.intervals import Estimate
 from recbook.evaluation.protocols import Measurements
+from recbook.reproduction.claims import METRIC_NAMES
 from recbook.reproduction.runs import Run
 
 RECOMPUTED, UNRECORDED = "✓", "✎"
@@ -44,8 +45,10 @@ class Results:
         parts = ((name.partition("/"), found) for name, found in self[label].items())
         return {int(epoch): found for (name, _, epoch), found in parts if epoch and name == metric}
 
-    def table(self, headings: Mapping[str, str], folded: bool | str = False) -> Table:
-        """One row a label, one column for each `heading: metric`."""
+    def table(
+        self, headings: Mapping[str, str], folded: bool | str = False, by: str | None = None
+    ) -> Table:
+        """One row a label, one column for each `heading: metric`. `by` heads the rows."""
         rows = {
             f"{_name(label)} {self.marks[label]}".strip(): {
                 heading: cell(found[metric]) if metric in found else ""
@@ -53,20 +56,27 @@ class Results:
             }
             for label, found in self.estimates.items()
         }
-        return self._table(pd.DataFrame.from_dict(rows, orient="index"), folded)
+        return self._table(pd.DataFrame.from_dict(rows, orient="index").rename_axis(by), folded)
 
-    def grid(self, metric: str, folded: bool | str = False, transpose: bool = False) -> Table:
-        """One metric, with pair labels spread over rows and columns."""
+    def grid(
+        self,
+        metric: str,
+        folded: bool | str = False,
+        transpose: bool = False,
+        by: str | None = None,
+    ) -> Table:
+        """One metric, with pair labels spread over rows and columns. `by` heads the rows."""
         rows = {
             row: {c: f"{cell(e)} {self.marks[row, c]}".strip() for c, e in columns.items()}
             for row, columns in self.series(metric).items()
         }
         frame = pd.DataFrame(list(rows.values()), index=list(rows))
-        return self._table(frame.T if transpose else frame, folded)
+        frame = (frame.T if transpose else frame).rename_axis(by)
+        return self._table(frame, folded, f"{METRIC_NAMES.get(metric, metric)}. ")
 
-    def _table(self, frame: pd.DataFrame, folded: bool | str) -> Table:
+    def _table(self, frame: pd.DataFrame, folded: bool | str, note: str = "") -> Table:
         intervals = frame.map(lambda text: "±" in str(text)).any(axis=None)
-        note = "Mean ± 95 % interval (standard deviation over seeds)." * bool(intervals)
+        note += "Mean ± 95 % interval (standard deviation over seeds)." * bool(intervals)
         note += "".join(f" {mark} {KEY[mark]}" for mark in KEY if mark in self.marks.values())
         prompt = "The numbers behind the figure" if folded is True else folded or ""
         return Table(frame, note, prompt)
@@ -90,7 +100,8 @@ def _held_back(run: Run, found: Measurements) -> Iterator[str]:
         yield f"{model} was still improving at its epoch cap on {dataset}"
     for name, value in run.model.at_edges:
         if getattr(run.model, name) == value:
-            yield f"{model}'s {name.replace('_', ' ')} lies at an edge of its grid on {dataset}"
+            setting = name.replace("_", " ")
+            yield f"{model}'s best value of {setting} lies at an edge of its grid on {dataset}"
 
 
 def cell(estimate: Estimate) -> str:

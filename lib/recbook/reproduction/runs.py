@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
-from time import perf_counter
+from time import process_time
 from typing import Any
 
 import joblib
@@ -34,7 +34,7 @@ def run_id(columns: dict[str, str]) -> str:
 @dataclass
 class Outcome:
     measurements: Measurements
-    seconds: float
+    seconds: float  # of processor time, which other work on the machine hardly changes
     machine: dict
 
 
@@ -109,13 +109,13 @@ class Run:
         )
 
     def _measure(self, epochs: int | None) -> tuple[dict, float]:
-        data, start = self.data, perf_counter()
+        data, start = self.data, process_time()
         found = self.protocol.measure(replace(self.model), data, epochs)
         as_json = {
             name: (float(m.value), None if m.shifts is None else m.shifts.tolist())
             for name, m in found.items()
         }
-        return as_json, perf_counter() - start
+        return as_json, process_time() - start
 
     def _once(self, folder: Path | None, what: object, compute: Callable[[], Any]) -> Any:
         sources = [source_hash(type(self.model)), source_hash(type(self.protocol))]
