@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: book test test-site mutations lint lint-js clean FORCE
+.PHONY: book test test-site mutations lint lint-js references clean FORCE
 
 book: .venv/book-installed
 	$(BIN)/recbook build $(OPTIONS)
@@ -31,6 +31,10 @@ lint: .venv/test-installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+
+# After a change to book/references.bib.
+references: .venv/book-installed
+	$(BIN)/python -m recbook.publishing.references
 
 clean:
 	rm -rf _build

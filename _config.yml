@@ -7,8 +7,6 @@ only_build_toc_files: true
 execute:
   execute_notebooks: "off"
 
-bibtex_bibfiles: [book/references.bib]
-
 sphinx:
   config:
     # Jupyter Book's own list adds Thebe, whose script throws an error on every page.
@@ -20,7 +18,6 @@ sphinx:
       - sphinx_comments
       - sphinx_copybutton
       - sphinx_external_toc
-      - sphinxcontrib.bibtex
       - sphinx-mathjax-offline
     autodoc_typehints: none
     autodoc_member_order: bysource

@@ -14,4 +14,14 @@ def test_a_grid_is_centred_and_words_stay_text():
         ("50", "30"),
     ]
     assert [text.string for text in page("text")] == ["<", "3", "5"]
-    assert page.figcaption.string == page.svg["aria-label"] == '<b> & "this"'
+    assert page.figcaption.contents[-1].strip() == page.svg["aria-label"] == '<b> & "this"'
+
+
+def test_figures_are_numbered_in_turn_and_keep_their_numbers():
+    def number(caption):
+        page = BeautifulSoup(Diagram(10, caption)._repr_html_(), "html.parser")
+        assert page.b.string == f"Figure {page.figure['id'].removeprefix('figure-')}."
+        return int(page.b.string.split()[1].rstrip("."))
+
+    first = number("The first.")
+    assert [number("The second."), number("The first.")] == [first + 1, first]

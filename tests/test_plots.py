@@ -4,6 +4,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from recbook import plots
+from recbook.evaluation.intervals import Estimate, Measurement
 
 
 @pytest.fixture
@@ -80,3 +81,14 @@ def test_a_legend_fits_both_widths(shown, monkeypatch):
     monkeypatch.setattr(fig, "savefig", measure)
     shown(fig)
     assert len(shares) == 2 and all(0.5 < share <= 1 for share in shares)
+
+
+def test_a_kept_series_has_one_colour_whatever_stands_beside_it(monkeypatch):
+    monkeypatch.setattr(plots, "_kept", [])
+    plots.keep_colours("EASE", "DMF")
+    point = {1: Estimate({0: Measurement(0.5)})}
+    _, (left, right) = plots.figure(2)
+    plots.lines(left, {"EASE": point, "DMF": point}, "x", "y")
+    plots.dots(right, {"other": point, "DMF": point}, "x")
+    assert [line.get_color() for line in left.lines] == plots.COLOURS[:2]
+    assert [bar[0].get_color() for bar in right.containers] == plots.COLOURS[2:0:-1]

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from html import escape
 from math import atan2, degrees
 
+from recbook.captions import captioned
+
 WIDTH, LINE = 360, 16  # about a phone's width in pixels, so that the text is legible there
 TINTS = {"": "none", "blue": "#2b8fd0", "orange": "#e8710a", "green": "#1aa67c", "grey": "#888888"}
 Point = tuple[float, float]
@@ -57,23 +59,29 @@ class Diagram:
                 tint = names[tints[row][column]] if tints else ""
                 self.box(*at, size, size, cell.strip("."), tint, corner=0)
 
+    def line(self, *points: Point, tint: str = "", width: float = 1) -> None:
+        path = " ".join(f"{a:g},{b:g}" for a, b in points)
+        colour = TINTS[tint] if tint else "currentColor"
+        self.parts.append(
+            f'<polyline points="{path}" fill="none" stroke="{colour}" stroke-width="{width:g}"/>'
+        )
+
     def arrow(self, *points: Point) -> None:
         (x0, y0), (x, y) = points[-2:]
-        path = " ".join(f"{a:g},{b:g}" for a, b in points)
         turn = degrees(atan2(y - y0, x - x0))
+        self.line(*points)
         self.parts.append(
-            f'<polyline points="{path}" fill="none"/><path d="M0 0L-7 -3.5V3.5z" '
+            '<path d="M0 0L-7 -3.5V3.5z" '
             f'fill="currentColor" transform="translate({x:g} {y:g}) rotate({turn:.0f})"/>'
         )
 
     def _repr_html_(self) -> str:
-        return (
-            '<figure class="recbook-diagram" style="margin: 1em auto; max-width: 480px">'
+        drawing = (
             f'<svg viewBox="0 0 {WIDTH} {self.height:g}" role="img" '
             f'aria-label="{escape(self.caption)}" '
             f'font-size="13" stroke="currentColor" style="width: 100%">{"".join(self.parts)}</svg>'
-            f'<figcaption style="font-size: 0.9em">{escape(self.caption)}</figcaption></figure>'
         )
+        return captioned(drawing, self.caption, "max-width: 480px")
 
     def __repr__(self) -> str:
         return self.caption

@@ -63,7 +63,9 @@ class Table:
     prose: bool = False  # cells are sentences, which wrap and align left
 
     def _repr_html_(self) -> str:
-        cells = self.frame.to_html(border=0, index=self.labelled, index_names=False, na_rep="")
+        # As the columns' name, the rows' heading takes the corner and not a line of its own.
+        frame = self.frame.rename_axis(index=None, columns=self.frame.index.name)
+        cells = frame.to_html(border=0, index=self.labelled, na_rep="")
         classes = f"recbook-table {NOT_MATH}" + " prose" * self.prose
         note = f"<p><small>{escape(self.note)}</small></p>" if self.note else ""
         html = f'<div class="{classes}"><div>{cells}</div>{note}</div>'

@@ -3,9 +3,9 @@
 import base64
 import io
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from html import escape
-from itertools import cycle
+from itertools import count
 from textwrap import fill
 from typing import Any
 
@@ -18,6 +18,7 @@ from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 
 from recbook import phone_layout
+from recbook.captions import captioned
 from recbook.evaluation.intervals import Estimate
 
 # Colours that stay apart under the common kinds of colour blindness; markers repeat the message.
@@ -47,6 +48,7 @@ STYLE: Any = {
     "text.parse_math": False,
     "axes.formatter.use_mathtext": False,
 }
+_kept: list[str] = []
 
 
 def figure(
@@ -68,12 +70,26 @@ def log_scale(ax: Axes, which: str = "x", ticks: Sequence[float] | None = None) 
     axis.set_minor_locator(plt.NullLocator())
 
 
+def keep_colours(*names: str) -> None:
+    """From now on these series have the first colours and markers, in this order, in any figure."""
+    _kept[:] = names
+
+
+def _looks(names: Collection[Any]) -> list[dict[str, Any]]:
+    """A colour and a marker for each series. Beside a kept one, the others avoid kept colours."""
+    spare = count(len(_kept) if any(name in _kept for name in names) else 0)
+    places = [_kept.index(name) if name in _kept else next(spare) for name in names]
+    return [
+        {"color": COLOURS[n % len(COLOURS)], "marker": MARKERS[n % len(MARKERS)]} for n in places
+    ]
+
+
 def lines(ax: Axes, series: Mapping[Any, Mapping[Any, Estimate]], x: str, y: str) -> None:
     """A line for each series, with its 95 % interval as a band."""
-    for (name, points), marker in zip(series.items(), cycle(MARKERS)):
+    for (name, points), look in zip(series.items(), _looks(series)):
         values, low, high = np.array([(e.value, e.low, e.high) for e in points.values()]).T
-        (line,) = ax.plot(list(points), values, marker=marker, label=name)
-        ax.fill_between(list(points), low, high, color=line.get_color(), alpha=0.15, linewidth=0)
+        ax.plot(list(points), values, label=name, **look)
+        ax.fill_between(list(points), low, high, color=look["color"], alpha=0.15, linewidth=0)
     ax.set(xlabel=x, ylabel=y)
 
 
@@ -84,24 +100,25 @@ def dots(
     present = [name for points in series.values() for name in points]
     names = list(names or dict.fromkeys(present))
     step = 0.6 / len(series) if len(set(present)) < len(present) else 0
-    for n, ((label, points), marker) in enumerate(zip(series.items(), cycle(MARKERS))):
+    for n, ((label, points), look) in enumerate(zip(series.items(), _looks(series))):
         rows = np.array([names.index(name) for name in points]) + (n - (len(series) - 1) / 2) * step
         values, margins = np.array([(e.value, e.margin) for e in points.values()]).T
-        ax.errorbar(values, rows, xerr=margins, fmt=marker, capsize=2, label=label)
+        ax.errorbar(values, rows, xerr=margins, linestyle="", capsize=2, label=label, **look)
     ax.locator_params(axis="x", nbins=5)
     ax.set(xlabel=x, yticks=range(len(names)), yticklabels=names, ylim=(len(names) - 0.5, -0.5))
 
 
-def show(fig: Figure, alt: str) -> None:
-    """Show a figure with one legend, on a white card that reads the same in the dark theme.
+def show(fig: Figure, caption: str) -> None:
+    """Show a numbered figure with one legend, on a white card that suits the dark theme too.
 
     It is drawn twice, and the browser picks the drawing that suits its width.
     """
     wide = _drawn(fig)
     phone_layout.rearrange(fig)
     source = f'<source media="{PHONE}" srcset={_drawn(fig)}>'
-    image = f'<img alt="{escape(alt)}" style="max-width: 100%; height: auto" src={wide}>'
-    display({"text/html": f"<picture>{source}{image}</picture>", "text/plain": alt}, raw=True)
+    image = f'<img alt="{escape(caption)}" style="max-width: 100%; height: auto" src={wide}>'
+    html = captioned(f"<picture>{source}{image}</picture>", caption)
+    display({"text/html": html, "text/plain": caption}, raw=True)
 
 
 def _drawn(fig: Figure) -> str:

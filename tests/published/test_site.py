@@ -15,7 +15,7 @@ from recbook.models import clustering
 
 ROOT = Path(__file__).parents[2]
 HTML = ROOT / "_build/html"
-SOURCES = [*ROOT.glob("book/*.md"), *ROOT.glob("notebooks/*/*.ipynb")]
+SOURCES = [*ROOT.glob("book/*.md"), *ROOT.glob("book/*.ipynb"), *ROOT.glob("notebooks/*/*.ipynb")]
 PAGES = sorted(path.relative_to(ROOT).with_suffix(".html").as_posix() for path in SOURCES)
 WITH_EXPLORERS = sorted(
     path.relative_to(ROOT).with_suffix(".html").as_posix()

@@ -42,13 +42,18 @@ def _times(logs: Logs, records: dict[str, Records]) -> Table:
     rows = {}
     for chapter, recorded in records.items():
         own = [log for path, log in logs.items() if path.parent.name == chapter]
+        times = [record.seconds for record in recorded.by_id.values()]
         rows[chapter] = {
             "Seconds": round(sum(log.seconds for log in own)),
             "Runs retrained": sum(log.rechecked for log in own),
             "Fingerprints checked": sum(log.fingerprints for log in own),
-            "Runs on record": len(recorded.by_id),
+            "Runs on record": len(times),
+            "Of those, timed": sum(seconds is not None for seconds in times),
+            "Their core-minutes": round(sum(filter(None, times)) / 60),
         }
-    return Table(pd.DataFrame(rows).T)
+    frame = pd.DataFrame(rows).T
+    frame.loc["all"] = frame.sum()
+    return Table(frame)
 
 
 def _machines(records: dict[str, Records]) -> Table:

@@ -180,6 +180,7 @@ class NotebookRunner:
             files += [*notebook.parent.glob(kind), *LIBRARY.rglob(kind)]
         files += self.root.glob(f"data/results/{notebook.parent.name}.*")
         source = notebook.read_text("utf-8")
+        files += self.root.glob("data/results/*.claims.csv") if "findings" in source else []
         present = [name for name in REGISTRY if name in source and download.find(name)]
         strict = self.data.strict and "lab.strict" in source
         options = self.profile, strict, self.device, changed

@@ -7,6 +7,7 @@ from pathlib import Path
 import nbformat
 
 SOLUTION_PROMPTS = {"code_prompt_show": "Show the solution", "code_prompt_hide": "Hide it"}
+PARAMETER_PROMPTS = {"code_prompt_show": "Show the parameters", "code_prompt_hide": "Hide them"}
 FROM_REPOSITORY = "The next cell installs it if it is missing, with `pip install git+{repository}`."
 FROM_SOURCES = (
     "To install it, run `%pip install PATH` in a cell, where `PATH` is your copy of the book's "
@@ -36,7 +37,7 @@ def tags(cell: nbformat.NotebookNode) -> list[str]:
 
 
 def for_readers(notebook: nbformat.NotebookNode, path: Path) -> nbformat.NotebookNode:
-    """Drop the traces of execution, and fold the solutions."""
+    """Drop the traces of execution, and fold the parameters and the solutions."""
     notebook.metadata.pop("papermill", None)
     notebook.cells = [c for c in notebook.cells if "injected-parameters" not in tags(c)]
     for cell in notebook.cells:
@@ -50,6 +51,10 @@ def for_readers(notebook: nbformat.NotebookNode, path: Path) -> nbformat.Noteboo
         if "solution" in tags(cell):
             cell.metadata.tags.append("hide-cell")
             cell.metadata["mystnb"] = SOLUTION_PROMPTS
+        if "parameters" in tags(cell):
+            only_the_profile = "\n" not in cell.source.strip()
+            cell.metadata.tags.append("remove-cell" if only_the_profile else "hide-input")
+            cell.metadata["mystnb"] = PARAMETER_PROMPTS
     _make_portable(notebook, path)
     return notebook
 

@@ -14,6 +14,7 @@ import yaml
 
 from recbook.errors import RecbookError
 from recbook.publishing.generated import write_generated
+from recbook.publishing.links import link_cells
 from recbook.publishing.notebooks import Logs, NotebookRunner
 from recbook.publishing.pages import for_readers, repository, tags
 from recbook.reproduction.cache import LIBRARY
@@ -62,7 +63,9 @@ def _stage(runner: NotebookRunner, pages: list[Path], source: Path) -> None:
         for cell in notebook.cells:
             if "front-page" in tags(cell):
                 figure = cell.outputs[0].data["text/html"]
-                (source / "generated/front.html").write_text(figure, "utf-8")
+                picture = re.findall("<picture>.*</picture>", figure)[0]
+                (source / "generated/front.html").write_text(picture, "utf-8")
+    link_cells(source)
 
 
 def _move_figures_to_files(page: Path, html: Path) -> None:

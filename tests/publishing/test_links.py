@@ -1,0 +1,49 @@
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbformat import v4
+
+from recbook.errors import RecbookError
+from recbook.publishing.links import link_cells
+from recbook.publishing.references import references
+
+ROOT = Path(__file__).parents[2]
+
+
+def book(folder, target):
+    link = f"[Eq. (4)](math.ipynb#cell-id={target})"
+    said = v4.new_output("display_data", {"text/markdown": f"By {link}."})
+    pages = {
+        "math": [v4.new_markdown_cell("$$x \\tag{4}$$", id="equation-4")],
+        "model": [v4.new_markdown_cell(link), v4.new_code_cell(f"# {link}", outputs=[said])],
+    }
+    for name, cells in pages.items():
+        nbformat.write(v4.new_notebook(cells=cells), folder / f"{name}.ipynb")
+    (folder / "manual.md").write_text(link)
+
+
+def test_a_link_to_a_cell_leads_to_that_cell_on_the_site(tmp_path):
+    book(tmp_path, "equation-4")
+    link_cells(tmp_path)
+    prose, code = nbformat.read(tmp_path / "model.ipynb", 4).cells
+    expected = '<a class="reference internal" href="math.html#equation-4">Eq. (4)</a>'
+    assert prose.source == (tmp_path / "manual.md").read_text() == expected
+    assert code.outputs[0].data["text/markdown"] == f"By {expected}."
+    assert "<a" not in code.source
+    assert nbformat.read(tmp_path / "math.ipynb", 4).cells[0].source.count('id="equation-4"') == 1
+
+
+def test_a_reference_to_nothing_stops_the_build(tmp_path):
+    book(tmp_path, "equation-5")
+    with pytest.raises(RecbookError, match=r"manual\.md refers to equation-5 in math\.ipynb"):
+        link_cells(tmp_path)
+
+
+def test_the_page_of_references_is_the_bibliography():
+    page = nbformat.read(ROOT / "book/references.ipynb", 4)
+    assert page.cells == references(ROOT).cells, "Bring it up to date with: make references"
+    texts = {cell.id: cell.source for cell in page.cells}
+    assert texts["hu2008"].startswith("**Hu, Koren and Volinsky (2008).** *Collaborative")
+    assert texts["he2017"].startswith("**He et al. (2017).**")
+    assert texts["steck2019"].endswith("(https://arxiv.org/abs/1905.03375)")
