@@ -55,7 +55,8 @@ def test_shuffling_keeps_the_rows_and_destroys_their_order(walks):
 
 
 def test_at_one_moment_nothing_known_is_later_than_a_test_row(planted):
-    *_, known, test = NextItem(moment=True).split(planted)
+    trained, validation, known, test = NextItem(moment=True).split(planted)
+    assert trained.times.max() < validation.times.min() and pairs(validation) < pairs(known)
     train, hidden = LatestFifth(moment=True).split(planted.interactions)
     assert known.times.max() < test.times.min() and train.times.max() < hidden.times.min()
     later = planted.interactions.to_frame().query(f"time > {known.times.max()}")

@@ -1,7 +1,7 @@
 """The test of models that read order: given all that a user did so far, name the next item."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -26,10 +26,14 @@ class NextItem(StopsEarly):
     negatives: int = 100
     patience: int = 3
     shuffle: bool = False  # the control: deal each user's times out again among their items
-    moment: bool = False  # test on each user's first item after one moment, and train before it
+    moment: bool = False  # test on each user's first item after one moment; validate at another
+
+    def __post_init__(self) -> None:
+        if self.shuffle and self.moment:
+            raise ValueError("Shuffled times have no one moment: choose shuffle or moment.")
 
     def split(self, dataset: Dataset) -> tuple[Interactions, ...]:
-        """Training and validation rows, the two together, and the test rows."""
+        """Training rows, validation rows, all that is shown for the test, and the test rows."""
         return _split(dataset, self.shuffle, self.moment)
 
     def measure(self, model: Any, dataset: Dataset, epochs: int | None = None) -> Measurements:
@@ -52,7 +56,12 @@ class NextItem(StopsEarly):
         else:
             offered = dataset.candidates[test.users]
         found[VALIDATION_NDCG] = validate(model)
-        return found | _tested(partial(model.scores_from, known), known, test, offered)
+        listable = (train.item_counts > 0) | (not self.moment)  # a later item is never the answer
+
+        def scorer(users: np.ndarray) -> np.ndarray:
+            return np.where(listable, model.scores_from(known, users), -np.inf)
+
+        return found | _tested(scorer, known, test, offered)
 
 
 def _tested(
@@ -78,20 +87,25 @@ def _tested(
 def _split(dataset: Dataset, shuffle: bool, moment: bool) -> tuple[Interactions, ...]:
     if dataset.interactions.times is None:
         raise ValueError(f"{dataset.name} has no times, so it has no next item.")
-    if moment:
+    if moment:  # validation too must ask across a pause, or it would tune for another task
         known, later = splits.at_one_moment(dataset.interactions)
-        assert later.times is not None
-        test = later[
-            splits.place_within_user(later, later.times, splits.random_keys(later, 0)) == 0
-        ]
-    else:
-        known, test = splits.leave_answer_out(dataset)
+        train, validation = splits.at_one_moment(known, 0.9)
+        test = _firsts(later[train.item_counts[later.items] > 0])
+        return train, _firsts(validation), known, test
+    known, test = splits.leave_answer_out(dataset)
     held = (known.ages == 0) & (known.user_counts[known.users] > 1)
-    if shuffle:
-        assert known.times is not None
-        dealt = known.times.copy()
-        dealt[np.lexsort((splits.random_keys(known, 2), known.users))] = known.times[
-            np.lexsort((known.times, known.users))
-        ]
-        known = replace(known, times=dealt)
+    known = _times_dealt_again(known) if shuffle else known
     return known[~held], known[held], known, test
+
+
+def _firsts(rows: Interactions) -> Interactions:
+    assert rows.times is not None
+    return rows[splits.place_within_user(rows, rows.times, splits.random_keys(rows, 0)) == 0]
+
+
+def _times_dealt_again(rows: Interactions) -> Interactions:
+    assert rows.times is not None
+    at_random = np.lexsort((splits.random_keys(rows, 2), rows.users))
+    dealt = np.empty_like(rows.times)
+    dealt[at_random] = rows.times[np.lexsort((rows.times, rows.users))]
+    return replace(rows, times=dealt)

@@ -50,16 +50,16 @@ def leave_answer_out(dataset: Dataset, ties: str = "random") -> Split:
     return data[~held], data[held]
 
 
-def before_the_moment(data: Interactions) -> np.ndarray:
-    """Whether each row is among the earliest four fifths of all the rows."""
+def before_the_moment(data: Interactions, share: float = 0.8) -> np.ndarray:
+    """Whether each row is among the earliest `share` of all the rows."""
     if data.times is None:
         raise ValueError("This split needs a column 'time'.")
-    return data.times <= np.quantile(data.times, 0.8)
+    return data.times <= np.quantile(data.times, share)
 
 
-def at_one_moment(data: Interactions) -> Split:
+def at_one_moment(data: Interactions, share: float = 0.8) -> Split:
     """The rows up to one moment, and the later rows whose user and item were known by then."""
-    early = before_the_moment(data)
+    early = before_the_moment(data, share)
     before = data[early]
     known = (before.user_counts[data.users] > 0) & (before.item_counts[data.items] > 0)
     return before, data[~early & known]
