@@ -44,10 +44,12 @@ DEGENERATE = {
 @pytest.mark.parametrize("shape", DEGENERATE)
 def test_degenerate_data_gives_finite_scores_or_a_reason(name, shape):
     rows = pd.DataFrame(DEGENERATE[shape], columns=["user", "item"])
-    rows = rows.assign(rating=np.arange(len(rows)) - 1, review="fine fine")
+    rows = rows.assign(rating=np.arange(len(rows)) - 1, review="fine fine", time=range(len(rows)))
     items = pd.DataFrame({"item": list("xyz"), "genres": "one"})
-    if (name, shape) == ("fuzzy-cf", "one row"):
-        with pytest.raises(RecbookError, match="not all the same"):
+    reasons = {("fuzzy-cf", "one row"): "not all the same"}
+    reasons |= {("attention", s): "no order" for s in ("one row", "one item", "no overlap")}
+    if (name, shape) in reasons:
+        with pytest.raises(RecbookError, match=reasons[name, shape]):
             recbook.recommend(rows, name, items=items, dislike_below=-1)
         return
     lists = recbook.recommend(rows, name, items=items, dislike_below=-1)
@@ -55,6 +57,14 @@ def test_degenerate_data_gives_finite_scores_or_a_reason(name, shape):
     assert lists.merge(rows, on=["user", "item"]).empty
     if shape == "all but one":
         assert lists[["user", "item"]].values.tolist() == [["a", "x"]]
+
+
+@pytest.mark.parametrize("name", ["recent-ease", "attention"])
+def test_a_model_of_order_is_offered_only_where_there_are_times(planted, name):
+    rows = planted.interactions.to_frame().drop(columns="time")
+    with pytest.raises(RecbookError, match="needs a column of times"):
+        recbook.recommend(rows, name)
+    assert "times" in recbook.compare(rows, models=[name]).left_out[name]
 
 
 def test_similar_and_the_python_call_agree(files, run):

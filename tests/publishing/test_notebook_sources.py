@@ -36,7 +36,7 @@ def test_code_that_the_site_folds_is_folded_in_jupyterlab(path):
         if cell.cell_type == "code" and re.match(
             r"(from|import) |.*lab\.(run|tune)\(", cell.source
         ):
-            assert tags & {"hide-input", "remove-input"} or "your_data" in path.parts
+            assert tags & {"hide-input", "remove-input", "remove-cell"} or "your_data" in path.parts
         if tags & {"hide-input", "remove-input"}:
             assert cell.metadata.get("jupyter") == {"source_hidden": True}
 

@@ -123,7 +123,12 @@ def _recent_ease(dataset: "Dataset") -> dict[str, list]:
 
 def _attention(dataset: "Dataset") -> dict[str, list]:
     large = len(dataset.interactions) >= LARGE
-    return {"dropout": [0.1] if large else [0.3, 0.5], "epochs": [6 if large else 10]}
+    return {
+        "dropout": [0.1, 0.3] if large else [0.2, 0.5],
+        "width": [64, 32],
+        "window": [50, 20],
+        "epochs": [6 if large else 10],
+    }
 
 
 MODELS = {
@@ -160,7 +165,7 @@ MODELS = {
     "attention": Preset(
         "order.Attention",
         "reads someone's latest items in order, and lists what tends to come next",
-        _attention, most_epochs=(15, 6), cost=25, reads_order=True,
+        _attention, most_epochs=(12, 6), cost=25, reads_order=True,
     ),
     "fuzzy-cf": Preset(
         "FuzzyCF",
