@@ -33,6 +33,10 @@ parts:
       - {file: notebooks/mfm_hnn/3_model, title: The model}
       - {file: notebooks/mfm_hnn/4_reproduction, title: The reproduction}
       - {file: notebooks/mfm_hnn/5_harder_look, title: A harder look}
+  - caption: What order adds
+    chapters:
+      - {file: notebooks/order/1_models, title: Three models of order}
+      - {file: notebooks/order/2_harder_look, title: A harder look}
   - caption: What we learnt
     chapters:
       - file: notebooks/closing/1_all_models
