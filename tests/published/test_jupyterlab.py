@@ -94,3 +94,9 @@ def test_an_explorer_runs_and_keeps_the_arrow_keys(lab):
     expect(film).to_have_attribute("aria-label", "Film 1, at 0.12, 0.16")
     lab.wait_for_url("**c_means.places=0.12_0.16*")
     assert lab.locator("picture img").evaluate("image => image.naturalWidth") > 0
+
+
+def test_a_citation_opens_its_own_entry(lab):
+    lab.get_by_role("link", name="Bezdek, 1981").click()
+    entry = lab.locator(".jp-MarkdownCell.jp-mod-active", has_text="Pattern Recognition with Fuzzy")
+    expect(entry).to_be_in_viewport(timeout=PATIENCE)
