@@ -21,6 +21,8 @@ def book(folder, target):
     for name, cells in pages.items():
         nbformat.write(v4.new_notebook(cells=cells), folder / f"{name}.ipynb")
     (folder / "manual.md").write_text(link)
+    (folder / "unlisted.md").write_text("[gone](gone.ipynb#cell-id=gone)")
+    (folder / "_toc.yml").write_text("root: manual")
 
 
 def test_a_link_to_a_cell_leads_to_that_cell_on_the_site(tmp_path):

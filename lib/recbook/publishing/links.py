@@ -11,7 +11,7 @@ import nbformat
 
 from recbook.errors import RecbookError
 
-LINK = re.compile(r"\[([^\[\]]+)\]\(([^()#\s]+)\.ipynb#cell-id=([\w-]+)\)")
+LINK = re.compile(r"\[([^\[\]]+)\]\(([^()#:\s]+)\.ipynb#cell-id=([\w-]+)\)")
 
 
 def link_cells(source: Path) -> None:
@@ -30,8 +30,10 @@ def link_cells(source: Path) -> None:
         targets[path, cell_id] = found[0]
         return f'<a class="reference internal" href="{name}.html#{cell_id}">{words}</a>'
 
+    contents = (source / "_toc.yml").read_text("utf-8")
     for path in source.rglob("*.md"):
-        path.write_text(LINK.sub(partial(for_site, path), path.read_text("utf-8")), "utf-8")
+        if path.relative_to(source).with_suffix("").as_posix() in contents:  # others are not built
+            path.write_text(LINK.sub(partial(for_site, path), path.read_text("utf-8")), "utf-8")
     for path, notebook in notebooks.items():
         rewrite = partial(LINK.sub, partial(for_site, path))
         for cell in notebook.cells:
