@@ -67,6 +67,11 @@ def test_a_model_of_order_is_offered_only_where_there_are_times(planted, name):
     assert "times" in recbook.compare(rows, models=[name]).left_out[name]
 
 
+def test_the_report_credits_no_paper_with_a_model_of_order(planted):
+    page = recbook.compare(planted.interactions.to_frame(), models=["recent-ease"]).to_html()
+    assert "chapter on order" in page and "From one of the book" not in page
+
+
 def test_similar_and_the_python_call_agree(files, run):
     out, _ = run("similar rows.csv --model item-knn --item A3 -n 3")
     table = recbook.similar(pd.read_csv("rows.csv"), "item-knn", item="A3", n=3)
