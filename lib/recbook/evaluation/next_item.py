@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -76,8 +77,9 @@ def _tested(
     }
     same = test.times - splits.last_times(known)[test.users] <= SITTING
     found = {"same_sitting": Measurement(same.mean()), "users": Measurement(len(test))}
-    for group, rows in {"": same | True, "same_": same, "later_": ~same}.items():
-        for among, rank in ranks.items() if rows.any() else ():
+    groups = {"": np.ones_like(same), "same_": same, "later_": ~same}
+    for (group, rows), (among, rank) in product(groups.items(), ranks.items()):
+        if rows.any():
             scores = metrics.hr_and_ndcg(test[rows], rank[rows], CUTOFF)
             found |= {group + among + name: score for name, score in scores.items()}
     return found

@@ -182,8 +182,7 @@ class NotebookRunner:
         source = notebook.read_text("utf-8")
         files += self.root.glob("data/results/*.claims.csv") if "findings" in source else []
         present = [name for name in REGISTRY if name in source and download.find(name)]
-        strict = self.data.strict and "lab.strict" in source
-        options = self.profile, strict, self.device, changed
+        options = self.profile, self.device, changed
         digest = sha256(json.dumps([options, present, versions()], default=repr).encode())
         for file in sorted(files):
             digest.update(file.read_bytes())

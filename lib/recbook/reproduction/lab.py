@@ -51,7 +51,6 @@ class Lab:
         require_choice("profile", profile, *PROFILES)
         self.chapter, self.profile, self.widen = chapter, profile, widen
         self.context, self.log = Context.from_environment(), NotebookLog()
-        self.strict = self.context.strict
         self.bench = Workbench(find_root(), chapter, profile, self.context, self.log)
 
     def run(
