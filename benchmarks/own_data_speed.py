@@ -9,13 +9,11 @@ from time import perf_counter
 
 import generated
 import pandas as pd
-from timing import race
+from timing import RECBOOK, race
 
 import recbook
 from recbook.data import load
 from recbook.data.download import fetch
-
-RECBOOK = [sys.executable, "-c", "import sys, recbook.cli; sys.exit(recbook.cli.main())"]
 
 
 def run(*command: object) -> None:

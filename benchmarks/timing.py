@@ -8,6 +8,7 @@ from time import perf_counter
 from typing import TypeVar
 
 T = TypeVar("T")
+RECBOOK = [sys.executable, "-c", "import sys, recbook.cli; sys.exit(recbook.cli.main())"]
 
 
 def peak_gigabytes() -> float:

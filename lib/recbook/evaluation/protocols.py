@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields
-from time import perf_counter
+from time import process_time
 from typing import Any, ClassVar
 
 import numpy as np
@@ -55,9 +55,9 @@ class RatingProtocol(Protocol):
 
     def measure(self, model: Any, dataset: Dataset, epochs: int | None = None) -> Measurements:
         train, test = self.split(dataset.interactions, model.seed)
-        start = perf_counter()
+        start = process_time()
         predictions, covered = model.fit(train, dataset.items).estimate(test.users, test.items)
-        facts = {"seconds": perf_counter() - start, "ratings": len(train), **model.diagnostics()}
+        facts = {"seconds": process_time() - start, "ratings": len(train), **model.diagnostics()}
         return {
             **metrics.rating_metrics(test, predictions),
             "coverage": metrics.mean_over_rows(test, covered),
