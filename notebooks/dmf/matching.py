@@ -139,8 +139,11 @@ class MatchingModel(TorchModel):
         self, users: np.ndarray, candidates: np.ndarray
     ) -> np.ndarray:
         pairs = np.repeat(users, candidates.shape[1]), candidates.flatten()
-        chunks = zip(*(self.tensor(side).split(2**15) for side in pairs))
-        logits = torch.cat([self.network(u, i) for u, i in chunks])
+        # Filled in place: small results kept between large buffers fragment the heap.
+        logits = torch.empty(candidates.size, device=self.device)
+        columns = *map(self.tensor, pairs), logits
+        for u, i, out in zip(*(column.split(2**13) for column in columns)):
+            out.copy_(self.network(u, i))
         return logits.cpu().numpy().reshape(candidates.shape)
 
     def scores(self, users: np.ndarray) -> np.ndarray:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse.linalg import eigsh
+from scipy.sparse import diags_array
+from scipy.sparse.linalg import aslinearoperator, eigsh
 
 from recbook.data import Interactions
 from recbook.models.base import MAX_SQUARE_ITEMS
@@ -17,15 +18,17 @@ class ItemSVD(ItemVectors):
     """The rows of U S^½, from the SVD of the pair counts divided by √(row sum × column sum)."""
 
     tolerance = 0.003
-    item_limit = MAX_SQUARE_ITEMS
 
     def _fit(self) -> None:
-        counts = pair_counts(self.train.seen)
-        scale = np.sqrt(np.maximum(counts.sum(axis=1), 1))
-        start = np.random.default_rng(self.seed).random(len(counts))
+        train = self.train
+        row_sums = np.maximum(train.seen.T @ (train.user_counts - 1.0), 1)
+        # The pair counts are XᵀX less its diagonal, and are never built.
+        scaled = aslinearoperator((train.seen / np.sqrt(row_sums)).tocsr())
+        diagonal = aslinearoperator(diags_array(train.item_counts / row_sums))
+        start = np.random.default_rng(self.seed).random(train.n_items)
         # The matrix is symmetric, so its singular values are its eigenvalues' sizes.
         values, vectors = eigsh(
-            counts / scale / scale[:, None], self.dimensions, v0=start
+            scaled.T @ scaled - diagonal, self.dimensions, v0=start
         )
         self._index_profiles()
         self._store(vectors * np.sqrt(np.abs(values)))

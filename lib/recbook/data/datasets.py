@@ -24,8 +24,11 @@ class Dataset:
 def load(name: str) -> Dataset:
     """The data set `name`, downloaded if need be. Rows keep the order of the file."""
     # The code that downloads is slow to import, and a saved model needs none of it.
+    import pyarrow
+
     from recbook.data.download import fetch
     from recbook.data.readers import READERS
 
-    files = fetch(name)
-    return READERS[name](name, files)
+    dataset = READERS[name](name, fetch(name))
+    pyarrow.default_memory_pool().release_unused()  # parsing takes many times what it keeps
+    return dataset
