@@ -36,6 +36,13 @@ def test_a_link_to_a_cell_leads_to_that_cell_on_the_site(tmp_path):
     assert nbformat.read(tmp_path / "math.ipynb", 4).cells[0].source.count('id="equation-4"') == 1
 
 
+def test_a_page_that_is_listed_by_a_pattern_is_linked_too(tmp_path):
+    book(tmp_path, "equation-4")
+    (tmp_path / "_toc.yml").write_text("root: math\nchapters:\n  - glob: man*\n")
+    link_cells(tmp_path)
+    assert 'href="math.html#equation-4"' in (tmp_path / "manual.md").read_text()
+
+
 def test_a_reference_to_nothing_stops_the_build(tmp_path):
     book(tmp_path, "equation-5")
     with pytest.raises(RecbookError, match=r"manual\.md refers to equation-5 in math\.ipynb"):

@@ -4,6 +4,7 @@ The sources write them as JupyterLab reads them: `[Eq. (4)](2_math.ipynb#cell-id
 """
 
 import re
+from fnmatch import fnmatch
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +13,7 @@ import nbformat
 from recbook.errors import RecbookError
 
 LINK = re.compile(r"\[([^\[\]]+)\]\(([^()#:\s]+)\.ipynb#cell-id=([\w-]+)\)")
+TOC_ENTRY = re.compile(r"""\b(?:root|file|glob): *["']?([^\s"',}]+)""")
 
 
 def link_cells(source: Path) -> None:
@@ -31,8 +33,10 @@ def link_cells(source: Path) -> None:
         return f'<a class="reference internal" href="{name}.html#{cell_id}">{words}</a>'
 
     contents = (source / "_toc.yml").read_text("utf-8")
+    listed = [name.removesuffix(".md") for name in TOC_ENTRY.findall(contents)]
     for path in source.rglob("*.md"):
-        if path.relative_to(source).with_suffix("").as_posix() in contents:  # others are not built
+        name = path.relative_to(source).with_suffix("").as_posix()
+        if any(fnmatch(name, pattern) for pattern in listed):  # others are not built
             path.write_text(LINK.sub(partial(for_site, path), path.read_text("utf-8")), "utf-8")
     for path, notebook in notebooks.items():
         rewrite = partial(LINK.sub, partial(for_site, path))
