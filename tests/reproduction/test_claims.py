@@ -70,6 +70,12 @@ def test_an_inconclusive_verdict_says_what_would_decide_it():
     assert (row["verdict"], row["cause"][:13]) == ("inconclusive", "About 4 times")
 
 
+def test_more_seeds_also_take_away_students_widening():
+    gains = {seed: Measurement(gain) for seed, gain in enumerate([-0.1, 0, 0.1])}
+    # (2 × 1.96 × 0.1 / √3 / 0.05)² is 20.5. With Student's 4.30 it would be 99.
+    assert judged(Estimate(gains))["cause"] == "About 20 times the seeds would decide it."
+
+
 def test_no_verdict_while_the_epoch_cap_ends_the_training(planted):
     lab, protocol = Lab("toy"), LeaveOneOut(negatives=15, patience=3)
     models = {cap: IALS(factors=2, regularisation=1, epochs=cap) for cap in (2, 60)} | {0: Mean()}

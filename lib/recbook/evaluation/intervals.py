@@ -73,6 +73,13 @@ class Estimate:
         return float(np.hypot(self.pooled.margin, self._seed_margin))
 
     @property
+    def large_sample_margin(self) -> float:
+        """The margin without Student's widening, which is what more data and seeds would scale."""
+        parts = self.sets or [self]
+        seed_error = sum(part._seed_variance()[0] for part in parts) ** 0.5 / len(parts)
+        return float(np.hypot(self.pooled.margin, Z_95 * seed_error))
+
+    @property
     def _seed_margin(self) -> float:
         """Student's margin over seeds, less what the bootstrap has already counted.
 

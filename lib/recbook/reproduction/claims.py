@@ -79,7 +79,8 @@ def judge(
 
 def _what_would_decide(gain: Estimate, size: float) -> str:
     """An interval that is narrower than the size always decides."""
-    factor = float(f"{np.ceil((2 * gain.margin / size) ** 2):.1g}")  # the margin itself is rough
+    needed = max(np.ceil((2 * gain.large_sample_margin / size) ** 2), 2)
+    factor = float(f"{needed:.1g}")  # the margin itself is rough
     what = "test data and seeds" if gain.pooled.margin else "seeds"
     return f"About {factor:,.0f} times the {what} would decide it."
 
