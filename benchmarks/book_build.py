@@ -28,7 +28,7 @@ def main() -> None:
         build = psutil.Popen([*RECBOOK, "build", "--strict", *sys.argv[1:]], cwd=book)
         while build.poll() is None:
             peak = max(peak, gigabytes_held(build))
-            time.sleep(0.5)
+            time.sleep(1)  # a reading walks every page table, which slows the build
         if build.returncode:
             sys.exit("The build failed.")
         print(f"{time.perf_counter() - start:.0f} s, and at most {peak:.2f} GB in all processes")
