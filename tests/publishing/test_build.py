@@ -116,13 +116,29 @@ def test_no_kernel_or_worker_outlives_sigterm(book, profile):
         time.sleep(0.1)
     children = command.children(recursive=True)
     command.terminate()
-    assert command.wait(60) and len(children) >= 3
+    hanging = {int(file.stem) for file in book.root.glob("*.pid")}
+    assert command.wait(60) and len(hanging & {child.pid for child in children}) == 2
     deadline = time.monotonic() + 60
     while (left := list(filter(is_alive, children))) and time.monotonic() < deadline:
         time.sleep(0.1)
     for process in left:
         process.kill()
     assert not left
+
+
+def test_a_failed_page_stops_the_one_beside_it_and_starts_no_other(book, fails, monkeypatch):
+    monkeypatch.setenv("HANG", "1")
+    beside, waiting = (book.page.with_name(f"{name}.ipynb") for name in ("beside", "waiting"))
+    shutil.copy(book.page, beside)
+    book.write_page("1")  # the smallest pages go last
+    shutil.copy(book.page, waiting)
+    shutil.copy(book.page, waiting.with_name("waiting_too.ipynb"))
+    book.write_page("import glob\nwhile not glob.glob('../../*.pid'): pass\n1 / 0")
+    assert "page.ipynb failed: ZeroDivisionError" in fails("run", "--jobs", "2")
+    (hung,) = book.root.glob("*.pid")
+    assert not psutil.pid_exists(int(hung.stem))
+    started = {path.stem for path in book.root.glob("_build/notebooks/toy/*.ipynb")}
+    assert not {"waiting", "waiting_too"} <= started  # one may begin as the failure is noticed
 
 
 def is_alive(process):

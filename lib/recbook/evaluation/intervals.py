@@ -70,30 +70,28 @@ class Estimate:
     @property
     def margin(self) -> float:
         """Half the width of the interval. The users' part and the seeds' add as squares."""
-        return float(np.hypot(self.pooled.margin, self._seed_margin))
+        error, freedom = self._seed_error()
+        return float(np.hypot(self.pooled.margin, scipy.special.stdtrit(freedom, 0.975) * error))
 
     @property
     def large_sample_margin(self) -> float:
         """The margin without Student's widening, which is what more data and seeds would scale."""
-        parts = self.sets or [self]
-        seed_error = sum(part._seed_variance()[0] for part in parts) ** 0.5 / len(parts)
-        return float(np.hypot(self.pooled.margin, Z_95 * seed_error))
+        return float(np.hypot(self.pooled.margin, Z_95 * self._seed_error()[0]))
 
-    @property
-    def _seed_margin(self) -> float:
-        """Student's margin over seeds, less what the bootstrap has already counted.
-
-        Part of the spread between seeds is each user's own luck under each seed. That part
-        also shows in how differently the seeds move when the users are resampled.
-        """
+    def _seed_error(self) -> tuple[float, float]:
+        """The standard error over seeds, and its degrees of freedom for Student's t."""
         parts = [part._seed_variance() for part in self.sets or [self]]
         if not (variance := sum(v for v, _ in parts)):
-            return 0.0
+            return 0.0, 1.0
         freedom = variance**2 / sum(v**2 / df for v, df in parts if v)  # Welch's rule
-        return float(scipy.special.stdtrit(freedom, 0.975)) * variance**0.5 / len(parts)
+        return variance**0.5 / len(parts), freedom
 
     def _seed_variance(self) -> tuple[float, int]:
-        """What the seeds add to the variance of the mean, and its degrees of freedom."""
+        """What the seeds add to the variance of the mean, and its degrees of freedom.
+
+        Part of the spread between seeds is each user's own luck under each seed. The bootstrap
+        has counted that: it shows in how differently the seeds move when users are resampled.
+        """
         if (seeds := len(self.by_seed)) == 1:
             return 0.0, 0
         shifts = [m.shifts for m in self.by_seed.values() if m.shifts is not None]

@@ -1,39 +1,71 @@
-"""Execute one notebook, on the Python that is running this."""
+"""Execute notebooks, on the Python that is running this."""
 
+import logging
 import os
 import sys
+from dataclasses import dataclass, field
 from pathlib import Path
+from subprocess import Popen
+from typing import Any
 
 import papermill
-from jupyter_client import AsyncKernelManager
+from jupyter_client import AsyncKernelManager, LocalProvisioner
 from jupyter_client.kernelspec import KernelSpecManager
 
 from recbook.errors import RecbookError
 from recbook.interactive import UNATTENDED
 from recbook.reproduction.project import CONTEXT_VARIABLE, Context
 
-
-class OwnPython(AsyncKernelManager):
-    """With no folder to search for installed kernels, `python3` is this interpreter's own."""
-
-    def _kernel_spec_manager_default(self) -> KernelSpecManager:
-        return KernelSpecManager(kernel_dirs=[])
+# `execute` reports a kernel's death, and one that `close` caused is no news.
+logging.getLogger("papermill").addFilter(lambda record: "Kernel died" not in record.getMessage())
 
 
-def execute(
-    name: str, notebook: Path, parameters: dict[str, object], folder: Path, context: Context
-) -> None:
-    """Run `notebook` in place, with `folder` as its working directory."""
-    os.environ.update({CONTEXT_VARIABLE: context.dumps(), UNATTENDED: "1"})
-    try:
-        papermill.execute_notebook(
-            notebook, notebook, parameters, cwd=folder, kernel_name="python3",
-            kernel_manager_class=OwnPython, progress_bar=False, stderr_file=sys.stderr,
-            request_save_on_cell_execute=False, extra_arguments=["--log-level=CRITICAL"],
-        )  # fmt: skip
-    except papermill.PapermillExecutionError as error:
-        raise RecbookError(f"{name} failed: {error.ename}: {error.evalue}") from error
-    except RuntimeError as error:
-        raise RecbookError(f"{name} failed: {error}") from error
-    finally:
-        del os.environ[CONTEXT_VARIABLE], os.environ[UNATTENDED]
+@dataclass
+class Kernels:
+    """Starts a kernel for each notebook, from any thread, until it is closed."""
+
+    cores_each: int | None = None  # for the numerical libraries; None leaves it to them
+    processes: list[Popen] = field(default_factory=list)
+    closed: bool = False
+
+    def execute(
+        self, name: str, notebook: Path, values: dict[str, object], folder: Path, context: Context
+    ) -> None:
+        """Run `notebook` in place, with `folder` as its working directory."""
+        limit = {"OMP_NUM_THREADS": str(self.cores_each)} if self.cores_each else {}
+        variables = limit | os.environ | {CONTEXT_VARIABLE: context.dumps(), UNATTENDED: "1"}
+        try:
+            papermill.execute_notebook(
+                notebook, notebook, values, kernel_name="python3",
+                kernel_manager_class=self._manager(cwd=str(folder), env=variables),
+                progress_bar=False, stderr_file=sys.stderr,
+                request_save_on_cell_execute=False, extra_arguments=["--log-level=CRITICAL"],
+            )  # fmt: skip
+        except papermill.PapermillExecutionError as error:
+            raise RecbookError(f"{name} failed: {error.ename}: {error.evalue}") from error
+        except RuntimeError as error:
+            raise RecbookError(f"{name} failed: {error}") from error
+
+    def close(self) -> None:
+        """Kill the kernels that still run, which ends the threads that wait for them."""
+        self.closed = True
+        for process in self.processes:
+            process.kill()
+
+    def _manager(self, **launch: Any) -> type[AsyncKernelManager]:
+        """Only the kernel gets the folder and the variables, since threads share ours."""
+        kernels = self
+
+        class OwnPython(AsyncKernelManager):
+            def _kernel_spec_manager_default(self) -> KernelSpecManager:
+                # With no folder to search for installed kernels, `python3` is this interpreter's.
+                return KernelSpecManager(kernel_dirs=[])
+
+            async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+                await super().start_kernel(**options | launch)
+                assert isinstance(self.provisioner, LocalProvisioner) and self.provisioner.process
+                kernels.processes.append(self.provisioner.process)
+                if kernels.closed:  # while this one was starting
+                    kernels.close()
+
+        return OwnPython

@@ -4,16 +4,17 @@ The sources write them as JupyterLab reads them: `[Eq. (4)](2_math.ipynb#cell-id
 """
 
 import re
+from collections.abc import Iterator
 from fnmatch import fnmatch
 from functools import partial
 from pathlib import Path
 
 import nbformat
+import yaml
 
 from recbook.errors import RecbookError
 
 LINK = re.compile(r"\[([^\[\]]+)\]\(([^()#:\s]+)\.ipynb#cell-id=([\w-]+)\)")
-TOC_ENTRY = re.compile(r"""\b(?:root|file|glob): *["']?([^\s"',}]+)""")
 
 
 def link_cells(source: Path) -> None:
@@ -32,8 +33,7 @@ def link_cells(source: Path) -> None:
         targets[path, cell_id] = found[0]
         return f'<a class="reference internal" href="{name}.html#{cell_id}">{words}</a>'
 
-    contents = (source / "_toc.yml").read_text("utf-8")
-    listed = [name.removesuffix(".md") for name in TOC_ENTRY.findall(contents)]
+    listed = list(_listed(yaml.safe_load((source / "_toc.yml").read_text("utf-8"))))
     for path in source.rglob("*.md"):
         name = path.relative_to(source).with_suffix("").as_posix()
         if any(fnmatch(name, pattern) for pattern in listed):  # others are not built
@@ -50,3 +50,13 @@ def link_cells(source: Path) -> None:
         cell.source = f'<div id="{cell.id}" class="recbook-target"></div>\n\n{cell.source}'
     for path, notebook in notebooks.items():
         nbformat.write(notebook, path)
+
+
+def _listed(entry: dict) -> Iterator[str]:
+    """The pages and the patterns in an entry of the table of contents, and in those under it."""
+    for key, value in entry.items():
+        if key in ("root", "file", "glob"):
+            yield value.removesuffix(".md")
+        elif isinstance(value, list):
+            for child in value:
+                yield from _listed(child)

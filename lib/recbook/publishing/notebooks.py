@@ -1,12 +1,14 @@
 """Execute the book's notebooks that are out of date, into `_build/notebooks`."""
 
 import json
-from dataclasses import dataclass, field
-from functools import partial
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import closing
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
 from time import perf_counter, time
 
+import joblib
 import nbformat
 
 from recbook.atomic import write_atomically
@@ -14,9 +16,9 @@ from recbook.data import download
 from recbook.data.registry import REGISTRY
 from recbook.errors import RecbookError
 from recbook.interactive import as_assignments, own_run_notice
-from recbook.parallel import as_finished
-from recbook.publishing import kernel, parameters
+from recbook.publishing import parameters
 from recbook.publishing.headlines import update_readme
+from recbook.publishing.kernel import Kernels
 from recbook.publishing.pages import tags
 from recbook.reproduction import claims
 from recbook.reproduction.cache import LIBRARY
@@ -108,7 +110,7 @@ class NotebookRunner:
             for path in paths:
                 changed = changes[path]
                 logs[path] = self._up_to_date(path, changed) or self._run_notebook(
-                    path, changed, context
+                    path, changed, context, Kernels()
                 )
             if self.recording and not any(logs[path].missing for path in paths):
                 self._store(chapter, [logs[path] for path in paths])
@@ -123,9 +125,19 @@ class NotebookRunner:
         logs = {path: self._up_to_date(path, changed) for path, changed in changes.items()}
         # Reproductions take longest, and should not be what is left at the end.
         stale = sorted((p for p, log in logs.items() if not log), key=lambda p: -p.stat().st_size)
-        context = Context(jobs=self.jobs if len(stale) == 1 else 1)
-        calls = [partial(self._run_notebook, path, changes[path], context) for path in stale]
-        logs |= {stale[number]: log for number, log in as_finished(calls, self.jobs)}
+        at_once = max(min(self.jobs, len(stale)), 1)
+        context = Context(jobs=self.jobs if at_once == 1 else 1)
+        kernels = Kernels(max(joblib.cpu_count() // at_once, 1) if at_once > 1 else None)
+        # A thread only waits for its kernel. A process for that would hold as much as this one.
+        with ThreadPoolExecutor(at_once) as pool, closing(kernels):
+            pages = {
+                pool.submit(self._run_notebook, path, changes[path], context, kernels): path
+                for path in stale
+            }
+            try:
+                logs |= {pages[done]: done.result() for done in as_completed(pages)}
+            finally:
+                pool.shutdown(wait=False, cancel_futures=True)
         return {path: log for path, log in logs.items() if log}
 
     def _up_to_date(self, path: Path, changed: dict[str, object]) -> NotebookLog | None:
@@ -137,7 +149,7 @@ class NotebookRunner:
         return log
 
     def _run_notebook(
-        self, path: Path, changed: dict[str, object], context: Context
+        self, path: Path, changed: dict[str, object], context: Context, kernels: Kernels
     ) -> NotebookLog:
         name, output, start = path.relative_to(self.root), self.output(path), perf_counter()
         NotebookLog().save(log_path := output.with_suffix(".json"))
@@ -145,11 +157,12 @@ class NotebookRunner:
         if changed:
             notebook.cells.insert(1, nbformat.v4.new_markdown_cell(own_run_notice(changed)))
         nbformat.write(notebook, output)
-        context.log, context.as_published = str(log_path), not changed
-        context.strict, context.missing = self.data.strict, self.data.missing
-        context.scheduler, context.device = self.scheduler, self.device
+        context = replace(
+            context, log=str(log_path), as_published=not changed, strict=self.data.strict,
+            missing=dict(self.data.missing), scheduler=self.scheduler, device=self.device,
+        )  # fmt: skip
         values = {"profile": self.profile, **changed}
-        kernel.execute(name.as_posix(), output, values, path.parent, context)
+        kernels.execute(name.as_posix(), output, values, path.parent, context)
         log = NotebookLog.load(log_path)
         log.claims = [row | {"page": name.with_suffix("").as_posix()} for row in log.claims]
         log.missing |= left_out

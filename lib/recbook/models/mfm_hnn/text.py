@@ -1,8 +1,8 @@
 """From reviews to a vector for each item."""
 
 import re
-from collections import Counter
-from itertools import chain
+from collections import defaultdict
+from itertools import chain, count
 
 import numpy as np
 import pandas as pd
@@ -32,11 +32,18 @@ class Documents:
         rows = train[train.in_id_order()]
         for item, text in zip(rows.items, () if rows.texts is None else rows.texts):
             texts[item].append(text)
-        documents = [_first_words(parts, max_words) for parts in texts]
-        counts = Counter(chain.from_iterable(documents)).most_common(VOCABULARY)
-        self.vocabulary = ["", *(word for word, count in counts if count > 1)]  # 0 is the padding
-        number = {word: n for n, word in enumerate(self.vocabulary)}
-        self.words = [np.array([number[w] for w in d if w in number], int) for d in documents]
+        # Words become numbers at once: as strings, a large set's would take hundreds of megabytes.
+        met: dict[str, int] = defaultdict(count().__next__)
+        documents = [
+            np.fromiter(map(met.__getitem__, _first_words(parts, max_words)), int)
+            for parts in texts
+        ]
+        counts = np.bincount(np.concatenate(documents))
+        common = np.argsort(-counts, kind="stable")[: min(VOCABULARY, (counts > 1).sum())]
+        self.vocabulary = ["", *np.array(list(met), object)[common]]  # 0 is the padding
+        place = np.zeros(len(met), int)
+        place[common] = np.arange(1, len(self.vocabulary))
+        self.words = [words[words > 0] for words in (place[d] for d in documents)]
 
     def scramble(self, what: str, rng: np.random.Generator) -> None:
         """Shuffle the `words` within each text, or deal the texts out again among their `items`."""
