@@ -7,6 +7,8 @@ import torch
 from scipy import sparse
 from torch.nn import functional
 
+ROWS_AT_ONCE = 128  # few enough to stay in the processor's cache
+
 
 def pair_counts(baskets: sparse.csr_array) -> np.ndarray:
     """Items × items: how many baskets hold both. Entries of `baskets` other than 1 are weights."""
@@ -30,9 +32,14 @@ class PairLoss:
     def gradients(
         self, inputs: torch.Tensor, outputs: torch.Tensor
     ) -> tuple[torch.Tensor, torch.Tensor]:
-        """By hand and in place: autograd would keep several more items × items matrices."""
-        slopes = (inputs @ outputs.T).sigmoid_().mul_(self.both).sub_(self.positive)
-        return slopes @ outputs, slopes.T @ inputs
+        """By hand, a few rows at a time: autograd would keep several items × items matrices."""
+        to_inputs, to_outputs = torch.empty_like(inputs), torch.zeros_like(outputs)
+        parts = (rows.split(ROWS_AT_ONCE) for rows in (inputs, to_inputs, self.both, self.positive))
+        for some, to_some, both, positive in zip(*parts):
+            slopes = (some @ outputs.T).sigmoid_().mul_(both).sub_(positive)
+            to_some.copy_(slopes @ outputs)
+            to_outputs.addmm_(slopes.T, some)
+        return to_inputs, to_outputs
 
     def descend(self, dimensions: int, seed: int) -> Iterator[tuple[torch.Tensor, torch.Tensor]]:
         """The input and output vectors after each full-batch Adam step, without end."""

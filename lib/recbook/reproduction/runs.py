@@ -90,23 +90,27 @@ class Run:
 
     def execute(self, cache_folder: Path | None, epochs: int | None = None) -> Outcome:
         """Train and measure, unless this very run has finished before."""
-        # The winner of a tuning is then not trained twice. No test figure leaves the cache.
-        shared = self.protocol.validation and self.protocol.validates_too
-        run = replace(self, protocol=replace(self.protocol, validation=False)) if shared else self
+        run = self._trained_as()  # no test figure leaves the cache
         stored, seconds = run._once(cache_folder, epochs, lambda: run._measure(epochs))
         found = {
             k: Measurement(v, shifts and np.array(shifts)) for k, (v, shifts) in stored.items()
         }
         validated = found.pop(VALIDATION_NDCG, None)
-        if shared and validated:
+        if run is not self and validated:
             found = {name: m for name, m in found.items() if name == "epochs"} | {"ndcg": validated}
         return Outcome(found, seconds, this_machine() | {"device": self.device})
 
     def fingerprint(self, cache_folder: Path | None) -> list[float]:
         key = "fingerprint", source_hash(fingerprints.take)
-        return self._once(
-            cache_folder, key, lambda: fingerprints.take(self.model, self.protocol, self.data)
+        run = self._trained_as()
+        return run._once(
+            cache_folder, key, lambda: fingerprints.take(run.model, run.protocol, run.data)
         )
+
+    def _trained_as(self) -> "Run":
+        """The test run, if it validates too. The winner of a tuning is then not trained twice."""
+        shared = self.protocol.validation and self.protocol.validates_too
+        return replace(self, protocol=replace(self.protocol, validation=False)) if shared else self
 
     def _measure(self, epochs: int | None) -> tuple[dict, float]:
         data, start = self.data, process_time()

@@ -109,15 +109,14 @@ class PairTraining(Training):
         model, rng = self.model, self.rng
         for epoch in model.limited(range(model.epochs)):
             if epoch == 0 or model.sampling != "once":
-                drawn = with_negatives(
+                samples = with_negatives(
                     self.train, model.negatives, rng, model.sampling == "uniform"
                 )
-                samples = [on_device(part, self.device) for part in drawn]
-            order = on_device(rng.permutation(len(samples[0])), self.device)
-            for batch in model.limited(
-                order.split(model.batch_size or usual_batch_size(len(order)))
-            ):
-                users, items, ratings = (part.index_select(0, batch) for part in samples)
+            order = rng.permutation(len(samples[0]))
+            size = model.batch_size or usual_batch_size(len(order))
+            for start in model.limited(range(0, len(order), size)):
+                batch = order[start : start + size]  # NumPy gathers single numbers faster
+                users, items, ratings = (on_device(s.take(batch), self.device) for s in samples)
                 loss = self.batch_loss(self.predictions(users, items, ratings), ratings)
                 if model.step_limit:
                     self.first_losses.append(loss.item())
