@@ -42,7 +42,7 @@ class Cooccurrence(RowModel):
     learnt = ("counts",)
 
     def _fit(self) -> None:
-        self.counts = np.ascontiguousarray(pair_counts(self.train.seen))
+        self.counts = pair_counts(self.train.seen)
 
     def _score_rows(self, table: Interactions, users: np.ndarray) -> np.ndarray:
         return table.seen[users] @ self.counts

@@ -12,7 +12,7 @@ ROWS_AT_ONCE = 128  # few enough to stay in the processor's cache
 
 def pair_counts(baskets: sparse.csr_array) -> np.ndarray:
     """Items × items: how many baskets hold both. Entries of `baskets` other than 1 are weights."""
-    counts = (baskets.T @ baskets).toarray()
+    counts = (baskets.T @ baskets).toarray(order="C")  # like the scores that it meets
     np.fill_diagonal(counts, 0)
     return counts
 
