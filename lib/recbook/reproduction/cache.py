@@ -3,7 +3,7 @@
 import ast
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
@@ -46,18 +46,21 @@ def source_files(start: Path) -> set[Path]:
     while waiting:
         if (file := waiting.pop()) not in files:
             files.add(file)
-            for parts in (name.split(".") for name in _imports(file)):
+            for parts in (name.split(".") for name in _imports(file.read_bytes())):
                 stem = (LIBRARY.parent if parts[0] == "recbook" else file.parent).joinpath(*parts)
                 waiting += filter(Path.is_file, [stem.with_suffix(".py"), stem / "__init__.py"])
     return files
 
 
-def _imports(file: Path) -> Iterator[str]:
-    for node in ast.walk(ast.parse(file.read_bytes())):
+@cache  # every model imports much the same files
+def _imports(source: bytes) -> list[str]:
+    found: list[str] = []
+    for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names if alias.name != "recbook")
+            found += [alias.name for alias in node.names if alias.name != "recbook"]
         elif isinstance(node, ast.ImportFrom):
             names = [alias.name for alias in node.names if alias.name != "*"]
-            yield from (f"{node.module or ''}.{name}".lstrip(".") for name in names)
+            found += [f"{node.module or ''}.{name}".lstrip(".") for name in names]
             if node.module and node.module != "recbook":
-                yield node.module
+                found.append(node.module)
+    return found
