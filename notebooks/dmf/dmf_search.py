@@ -1,6 +1,7 @@
 """The sets, the test and the search for DMF's rate, which both result pages use."""
 
 from dataclasses import replace
+from typing import Any
 
 from recbook.evaluation.leave_one_out import LeaveOneOut
 from recbook.evaluation.search import variants
@@ -19,9 +20,11 @@ def economical(name: str) -> LeaveOneOut:
     return replace(UNTIL_DONE, patience=10) if name == "ml-1m" else UNTIL_DONE
 
 
-def tuned_dmf(lab: Lab, name: str, loss: str, epochs: int = MAX_EPOCHS) -> Model:
+def tuned_dmf(
+    lab: Lab, name: str, epochs: int = MAX_EPOCHS, **settings: Any
+) -> Model:
     large = name == "ml-1m"
-    dmf = DMF(loss=loss, batch_size=2**18 if large else 2**15, epochs=epochs)
+    dmf = DMF(batch_size=2**18 if large else 2**15, epochs=epochs, **settings)
     grid = variants(dmf, learning_rate=[3e-4, 1e-3, 3e-3] if large else RATES)
     best = lab.tune(name, economical(name), grid, "ndcg", seeds=1, widen=WIDEN)[0]
     assert isinstance(best, DMF)
