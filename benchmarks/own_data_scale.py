@@ -22,14 +22,14 @@ def write(rows: int, path: Path) -> None:
 def stage(name: str, path: Path) -> str:
     if name == "reading":
         start, data = perf_counter(), read(path)
-        seconds = perf_counter() - start
+        seconds, peak = perf_counter() - start, peak_gigabytes()  # before pickling adds a copy
         path.with_suffix(".pickle").write_bytes(pickle.dumps(data))
     else:
         data = pickle.loads(path.with_suffix(".pickle").read_bytes())
         model, start = named_model(name, data), perf_counter()
         model.fit(data.interactions, on_epoch=lambda *_: True)
-        seconds = perf_counter() - start
-    return f"{name}: {seconds:.1f} s, peak memory {peak_gigabytes():.2f} GB"
+        seconds, peak = perf_counter() - start, peak_gigabytes()
+    return f"{name}: {seconds:.1f} s, peak memory {peak:.2f} GB"
 
 
 def main() -> None:
