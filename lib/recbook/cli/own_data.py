@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from recbook.cli.options import whole_from
+from recbook.cli.reading_options import add_reading
 from recbook.own_data.presets import METRICS, MODELS, TRIALS
 
 NOT_FOR_THE_CALL = ("command", "module", "file", "output")
@@ -57,7 +58,7 @@ def add_commands(add: Callable[..., ArgumentParser]) -> None:
         command.add_argument("file", help=f"a table with the columns user and item{saved}")
         command.add_argument("--seed", type=whole_from(0), default=0, metavar="S")
         command.add_argument("--device", default="cpu", help="for the networks, such as cuda")
-        _add_reading(command)
+        add_reading(command)
 
 
 def _add_output(command: ArgumentParser, help: str, **options: Any) -> None:
@@ -80,34 +81,6 @@ def _add_comparing(compare: ArgumentParser) -> None:
         "--jobs", type=whole_from(1), metavar="N", help="models to train at once (default: up to 2)"
     )
     add("--scheduler", metavar="ADDRESS", help="train on this Dask cluster")
-
-
-def _add_reading(command: ArgumentParser) -> None:
-    add = command.add_argument_group("reading the files").add_argument
-    add("--items", metavar="FILE", help="column item, with title, genres or text")
-    add(
-        "--columns", type=_columns, metavar="ROLES",
-        help="by heading, as user=buyer,item=sku; or with no header, as user,item,-,time",
-    )  # fmt: skip
-    add("--items-columns", type=_columns, metavar="ROLES", help="the same for --items")
-    add("--exclude", nargs="+", action="extend", metavar="ID", help="items to keep out of lists")
-    add(
-        "--dislike-below", type=float, metavar="RATING",
-        help="a lower rating is no sign of interest (default: the middle of the scale)",
-    )  # fmt: skip
-    add("--unrated", metavar="VALUE", help="the rating that means seen but not rated, such as -1")
-    add("--unseen", metavar="VALUE", help="the rating that means never seen, such as 99")
-    add("--date-format", metavar="FORMAT", help="such as %%d/%%m/%%Y")
-    add("--encoding", metavar="NAME", help="if not Unicode, such as cp1251")
-
-
-def _columns(text: str) -> list[str] | dict[str, str]:
-    parts = [part.partition("=") for part in text.split(",")]
-    if all(equals for _, equals, _ in parts):
-        return {role.strip().lower(): name.strip() for role, _, name in parts}
-    if any(equals for _, equals, _ in parts):
-        raise argparse.ArgumentTypeError("give ROLE=NAME for all of them, or for none")
-    return [role.strip().lower() for role, _, _ in parts]
 
 
 def _setting(text: str) -> tuple[str, object]:

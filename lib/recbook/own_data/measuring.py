@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from recbook.data import Interactions
+from recbook.data.log import Log
 from recbook.evaluation import metrics
 from recbook.evaluation.intervals import Measurement
 from recbook.evaluation.metrics import Ranks, Scorer
 from recbook.models import Model
-from recbook.own_data.log import Log
 from recbook.own_data.split import Split
 from recbook.ranking import blocks
 

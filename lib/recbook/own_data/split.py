@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from recbook.data import Interactions
-from recbook.own_data.log import Log
+from recbook.data.log import Log
 
 FEWEST_USERS = 10
 # More users would narrow the intervals little, and cost time.

@@ -12,8 +12,8 @@ import pandas as pd
 
 from recbook.data import Dataset, Interactions
 from recbook.data.ids import label, labels
+from recbook.data.log import Log
 from recbook.errors import RecbookError
-from recbook.own_data.log import Log
 from recbook.own_data.reading.catalogue import read_catalogue, titles_of
 from recbook.own_data.reading.columns import (
     CATALOGUE_NAMES,

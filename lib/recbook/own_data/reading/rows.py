@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from recbook.data.ids import label, numbered
+from recbook.data.log import Log
 from recbook.errors import RecbookError
-from recbook.own_data.log import Log
 from recbook.own_data.reading import ids, scale, values
 from recbook.own_data.reading.columns import listed
 from recbook.own_data.reading.notices import Notices

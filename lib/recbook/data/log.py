@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from recbook.data import Interactions
+from recbook.data.interactions import Interactions
 
 
 @dataclass(frozen=True, eq=False)
