@@ -13,6 +13,8 @@ HOMES = {
 
 def __getattr__(name: str) -> Any:
     """Load `recbook.recommend` and the like on first use, so that `--help` starts at once."""
+    if name == "plots":
+        return import_module("recbook.pages.plots")
     if name in HOMES:
         return getattr(import_module(HOMES[name]), name)
     raise AttributeError(f"module 'recbook' has no attribute {name!r}")

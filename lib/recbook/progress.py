@@ -1,13 +1,27 @@
-"""Progress: on standard error, or in a notebook as a line that goes when the work is done."""
+"""Notices and progress, in the form that suits a terminal, a log or a notebook."""
 
+import os
 import sys
 from collections.abc import Callable, Iterable
 from time import monotonic
 from typing import Any, Self
 
-from recbook.interactive import notebook_shell
-
 QUIET_SECONDS = 10  # between two lines of a log
+# While the command line runs a page, this says who watches: a "terminal" or a "log".
+UNATTENDED = "RECBOOK_UNATTENDED"
+AS_PUBLISHED = "RECBOOK_AS_PUBLISHED"  # is set if that page is the recorded run, too
+
+
+def notebook_shell() -> Any:
+    """IPython's shell if someone is running a notebook by hand, else None."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return shell if hasattr(shell, "kernel") and UNATTENDED not in os.environ else None
+
+
+def notify(text: str, in_builds: bool = False) -> None:
+    """An ordinary notice. JupyterLab would paint standard error red, as if it were a fault."""
+    if in_builds or UNATTENDED not in os.environ:
+        print(text, file=sys.stdout if notebook_shell() else sys.stderr)
 
 
 def duration(seconds: float) -> str:
@@ -39,7 +53,11 @@ def bar(steps: Iterable | None = None, **options: Any) -> Any:
 
     if notebook_shell():
         options |= {"file": _NotebookLine(), "position": 0}
-    return tqdm(steps, leave=False, **options)
+    return tqdm(steps, leave=False, disable=not _is_watched(), **options)
+
+
+def _is_watched() -> bool:
+    return bool(sys.stderr.isatty() or notebook_shell() or os.environ.get(UNATTENDED) == "terminal")
 
 
 class Progress:
@@ -49,7 +67,7 @@ class Progress:
         self.task, self.total, self.done = task, total, 0.0
         self.start = self.last_line = monotonic()
         self.bar: Any = None
-        if total > 1 and (sys.stderr.isatty() or notebook_shell()):
+        if total > 1 and _is_watched():
             form = "{l_bar}{bar}| {elapsed} gone, {remaining} left{postfix}"
             self.bar = bar(desc=task, total=1, smoothing=0, bar_format=form)
 
@@ -62,7 +80,7 @@ class Progress:
         elif share < 1 and now - self.last_line >= QUIET_SECONDS:
             self.last_line, left = now, duration((now - self.start) * (1 / share - 1))
             line = f"{self.task}: {share:.0%}, about {left} left"
-            print(f"{line} ({note})" if note else line, file=sys.stderr)
+            notify(f"{line} ({note})" if note else line)
 
     def __enter__(self) -> Self:
         return self

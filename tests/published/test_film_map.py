@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from recbook.display import explorer
+from recbook.pages.display import explorer
 
 TEMPLATE = Path(__file__).parents[2] / "notebooks/item2vec/film_map.html"
 # The most liked come first, so popularity alone would give the wrong answers.

@@ -4,7 +4,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from recbook.interactive import read_published
+from recbook.pages.interactive import read_published
 from recbook.publishing.links import LINK
 from recbook.publishing.parameters import declared
 

@@ -7,9 +7,9 @@ import nbformat
 import pytest
 
 from recbook.cli import main
-from recbook.display import explorer
+from recbook.pages.display import explorer
+from recbook.publishing.for_readers import for_readers
 from recbook.publishing.headlines import IN_README, headlines
-from recbook.publishing.pages import for_readers
 from recbook.publishing.sources import PATTERNS
 from recbook.reproduction.project import Context, import_chapter
 

@@ -4,11 +4,11 @@ import pandas as pd
 import pytest
 
 from recbook.data.registry import REGISTRY, Entry
-from recbook.display import Table
 from recbook.errors import DataUnavailable, RecbookError
 from recbook.evaluation.intervals import Measurement
 from recbook.evaluation.protocols import Protocol, RatingFolds
 from recbook.models import Biases, Mean
+from recbook.pages.display import Table
 from recbook.reproduction.lab import Lab, Trial
 from recbook.reproduction.project import CONTEXT_VARIABLE, Context
 from recbook.reproduction.records import Records

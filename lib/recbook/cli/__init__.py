@@ -6,7 +6,7 @@ import signal
 import sys
 from typing import NoReturn
 
-from recbook.cli import book, own_data
+from recbook.cli import book_commands, data_commands
 from recbook.errors import RecbookError
 
 
@@ -38,7 +38,7 @@ class _Parser(argparse.ArgumentParser):
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="recbook", description="Build the book, or try its models on your data.")
     commands = parser.add_subparsers(required=True, dest="command", metavar="COMMAND")
-    for module in (own_data, book):
+    for module in (data_commands, book_commands):
         module.add_commands(commands.add_parser)
         for command in commands.choices.values():
             command.set_defaults(module=command.get_default("module") or module)

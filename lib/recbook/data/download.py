@@ -14,6 +14,7 @@ import requests
 
 from recbook.data.registry import Source, entry
 from recbook.errors import DataUnavailable
+from recbook.progress import notify
 
 STALL_SECONDS = 4, 20  # a source that falls silent gets a second and more patient try
 PIP_TIMEOUT_SECONDS = 15
@@ -43,7 +44,7 @@ def fetch(name: str) -> dict[str, Path]:
         damaged = ", ".join(_damaged(Path(mirror).expanduser() / name, known.files))
         failures.append(f"the RECBOOK_DATA mirror: {damaged} missing or altered")
     notice = [f"Getting {name}. {known.about}.", f"Terms: {known.terms}", f"Cite: {known.citation}"]
-    print(*notice, *(f"Not from {reason}" for reason in failures), sep="\n  ", file=sys.stderr)
+    notify("\n  ".join([*notice, *(f"Not from {reason}" for reason in failures)]), in_builds=True)
     pooch.get_logger().setLevel("WARNING")
     folder.mkdir(parents=True, exist_ok=True)
     for source in known.sources:

@@ -1,6 +1,5 @@
 """A fitted model's lists as the commands give them: without some items, with reasons and titles."""
 
-import sys
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -11,7 +10,7 @@ from recbook.data import Interactions
 from recbook.data.ids import label, labels
 from recbook.errors import RecbookError
 from recbook.models import Model
-from recbook.progress import Progress
+from recbook.progress import Progress, notify
 
 Liked = Iterable[Hashable] | Mapping[Hashable, float]
 CELLS_A_STEP = 2**25
@@ -99,10 +98,9 @@ def cannot_say_why(model: Model) -> RecbookError:
 
 def _finished(found: pd.DataFrame, model: Model) -> pd.DataFrame:
     if model.fills_by_popularity and (filled := int((found["score"] == 0).sum())):
-        print(
+        notify(
             f"For {filled:,} of {len(found):,} rows the model has no evidence: "
-            "they hold popular items, with a score of 0.",
-            file=sys.stderr,
+            "they hold popular items, with a score of 0."
         )
     return with_titles(found, "item", model)
 

@@ -1,6 +1,5 @@
 """From what a reader hands over, data or a saved model, to a model that can be asked."""
 
-import sys
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,12 +12,12 @@ from recbook.models.saving import is_saved_model
 from recbook.own_data.presets import for_similar_items, named_model, preset
 from recbook.own_data.reading.read import Data, OwnData, read
 from recbook.own_data.waiting import announce
-from recbook.progress import Progress
+from recbook.progress import Progress, notify
 
 
 def read_aloud(data: Data, **options: Any) -> OwnData:
     own = read(data, **options)
-    print(*own.notices, sep="\n", file=sys.stderr)
+    notify("\n".join(own.notices))
     return own
 
 
@@ -56,7 +55,7 @@ class Serving:
         own = read_aloud(data, **options)
         orders = own.log.by_order() if of_items and "order" in own.log.rows else None
         if orders is not None and orders.user_counts.max() > 1:
-            print(f"Learning what goes together in {orders.n_users:,} orders.", file=sys.stderr)
+            notify(f"Learning what goes together in {orders.n_users:,} orders.")
             own = replace(own, interactions=orders)
         if isinstance(model, str):
             settings = {**(for_similar_items(model, own) if of_items else {}), **(settings or {})}

@@ -1,13 +1,12 @@
 """Saying beforehand how long a training will take that has no epochs to count."""
 
-import sys
 from time import perf_counter
 
 import numpy as np
 
 from recbook.data import Dataset
 from recbook.models import EASE, FuzzyCF, ItemKNN, Model
-from recbook.progress import duration
+from recbook.progress import duration, notify
 
 WORTH_SAYING = 20  # seconds
 SPARSE_STEP = 300  # a step of a sparse product takes about as long as this many dense ones
@@ -25,7 +24,7 @@ def announce(name: str, model: Model, dataset: Dataset) -> None:
     elif isinstance(model, ItemKNN):
         steps = SPARSE_STEP * float(np.square(data.user_counts).sum())
     if steps > 1e11 and (seconds := steps * _seconds_a_step()) > WORTH_SAYING:
-        print(f"Training {name} will take roughly {duration(seconds)} each time.", file=sys.stderr)
+        notify(f"Training {name} will take roughly {duration(seconds)} each time.")
 
 
 def _seconds_a_step(size: int = 1500) -> float:

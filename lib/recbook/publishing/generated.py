@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from recbook.display import Table
+from recbook.pages.display import Table
 from recbook.publishing.headlines import chapter_titles, headlines
 from recbook.publishing.notebooks import Logs
 from recbook.reproduction import claims

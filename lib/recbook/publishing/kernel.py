@@ -13,7 +13,7 @@ from jupyter_client import AsyncKernelManager, LocalProvisioner
 from jupyter_client.kernelspec import KernelSpecManager
 
 from recbook.errors import RecbookError
-from recbook.interactive import UNATTENDED
+from recbook.progress import AS_PUBLISHED, UNATTENDED
 from recbook.reproduction.project import CONTEXT_VARIABLE, Context
 
 # `execute` reports a kernel's death, and one that `close` caused is no news.
@@ -33,7 +33,9 @@ class Kernels:
     ) -> None:
         """Run `notebook` in place, with `folder` as its working directory."""
         limit = {"OMP_NUM_THREADS": str(self.cores_each)} if self.cores_each else {}
-        variables = limit | os.environ | {CONTEXT_VARIABLE: context.dumps(), UNATTENDED: "1"}
+        variables = limit | os.environ | {CONTEXT_VARIABLE: context.dumps()}
+        variables[UNATTENDED] = "terminal" if sys.stderr.isatty() else "log"
+        variables[AS_PUBLISHED] = "yes" if context.as_published else ""
         try:
             papermill.execute_notebook(
                 notebook, notebook, values, kernel_name="python3",

@@ -15,11 +15,11 @@ from recbook.atomic import write_atomically
 from recbook.data import download
 from recbook.data.registry import REGISTRY
 from recbook.errors import RecbookError
-from recbook.interactive import as_assignments, own_run_notice
+from recbook.pages.interactive import as_assignments, own_run_notice
 from recbook.publishing import parameters
+from recbook.publishing.for_readers import tags
 from recbook.publishing.headlines import update_readme
 from recbook.publishing.kernel import Kernels
-from recbook.publishing.pages import tags
 from recbook.reproduction import claims
 from recbook.reproduction.cache import LIBRARY
 from recbook.reproduction.project import Context, NotebookLog

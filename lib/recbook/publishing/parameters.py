@@ -9,7 +9,7 @@ import papermill
 
 from recbook.atomic import write_atomically
 from recbook.errors import RecbookError
-from recbook.interactive import differing, published_path, read_published
+from recbook.pages.interactive import differing, published_path, read_published
 
 KINDS = {
     bool: "true or false", int: "a whole number", float: "a number", list: "a list", dict: "a dict",

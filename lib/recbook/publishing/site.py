@@ -13,10 +13,10 @@ import nbformat
 import yaml
 
 from recbook.errors import RecbookError
+from recbook.publishing.for_readers import for_readers, repository, tags
 from recbook.publishing.generated import write_generated
 from recbook.publishing.links import link_cells
 from recbook.publishing.notebooks import Logs, NotebookRunner
-from recbook.publishing.pages import for_readers, repository, tags
 from recbook.reproduction.cache import LIBRARY
 
 EMBEDDED_FIGURE = re.compile(r"data:image/svg\+xml;base64,([\w+/=]+)")

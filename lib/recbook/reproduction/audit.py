@@ -40,7 +40,7 @@ def audit(folders: list[Path], minutes: float, seed: int, data: Availability) ->
     random.Random(seed).shuffle(queue)
     classes = {folder: known_classes(folder) for folder in folders}
     done, failures, deadline = Audit(len(queue)), [], monotonic() + 60 * minutes
-    for folder, record in progress.bar(queue, desc="audit", unit="run", disable=None):
+    for folder, record in progress.bar(queue, desc="audit", unit="run"):
         if (left := deadline - monotonic()) <= 0:
             break
         if (record.seconds or 0) > left and done.matched:

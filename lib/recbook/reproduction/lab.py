@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from recbook.data import Dataset
-from recbook.display import say
 from recbook.evaluation.intervals import Estimate
 from recbook.evaluation.protocols import Protocol
 from recbook.evaluation.search import search
 from recbook.models.base import Model, TorchModel
 from recbook.models.settings import require_choice
+from recbook.pages.display import say
 from recbook.reproduction import claims
 from recbook.reproduction.forest import Forest
 from recbook.reproduction.project import Context, NotebookLog, find_root

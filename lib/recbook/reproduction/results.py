@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from recbook.display import Table
 from recbook.evaluation.intervals import Estimate
 from recbook.evaluation.protocols import Measurements
+from recbook.pages.display import Table
 from recbook.reproduction.claims import METRIC_NAMES
 from recbook.reproduction.runs import Run
 

@@ -8,9 +8,9 @@ from typing import TypeVar
 from recbook import progress
 from recbook.data import Dataset
 from recbook.data.download import Availability, fetch
-from recbook.display import say
 from recbook.errors import RecbookError
 from recbook.evaluation.protocols import Measurements
+from recbook.pages.display import say
 from recbook.parallel import as_finished
 from recbook.reproduction import rechecks
 from recbook.reproduction.project import Context, NotebookLog

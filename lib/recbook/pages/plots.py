@@ -17,9 +17,9 @@ from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 
-from recbook import phone_layout
-from recbook.captions import captioned
 from recbook.evaluation.intervals import Estimate
+from recbook.pages import phone_layout
+from recbook.pages.captions import captioned
 
 # Colours that stay apart under the common kinds of colour blindness; markers repeat the message.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E0C000", "#40166E", "#000000", "#8C8C8C"]

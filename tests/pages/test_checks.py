@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from recbook.checks import check_gradient
+from recbook.pages.checks import check_gradient
 
 
 def test_a_right_gradient_passes_and_a_wrong_one_fails(capsys):

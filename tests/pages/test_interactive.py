@@ -6,10 +6,10 @@ from types import SimpleNamespace
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 
-from recbook import interactive
+from recbook.pages import interactive
 
 PAGES = {"2_math": {"m": "2.0"}, "3_model": {"m": "1.5", "k": "8"}, "4_more": {"m": "3", "k": "8"}}
-IMPORT = "from recbook import interactive; interactive.attend()"
+IMPORT = "from recbook.pages import interactive; interactive.attend()"
 
 
 @pytest.fixture

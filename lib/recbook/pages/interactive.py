@@ -2,25 +2,18 @@
 
 import ast
 import json
-import os
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-UNATTENDED = "RECBOOK_UNATTENDED"  # set while the command line runs a page
+from recbook.progress import notebook_shell
+
 FOLD = """<details class="recbook-solution"><summary>Show the solution's result</summary></details>
 <style>
 .jp-OutputArea-child:has(.recbook-solution:not([open])) ~ .jp-OutputArea-child { display: none; }
 </style>"""
 
 Published = dict[str, dict[str, str]]  # for each page, each parameter's value as Python text
-
-
-def notebook_shell() -> Any:
-    """IPython's shell if someone is running a notebook by hand, else None."""
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    return shell if hasattr(shell, "kernel") and UNATTENDED not in os.environ else None
 
 
 def published_path(chapter: Path) -> Path:

@@ -3,8 +3,8 @@ import base64
 import pytest
 from bs4 import BeautifulSoup
 
-from recbook import plots
 from recbook.evaluation.intervals import Estimate, Measurement
+from recbook.pages import plots
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from IPython.display import HTML, Markdown, display
 
-from recbook import interactive
+from recbook.pages import interactive
 
 pd.set_option("display.max_colwidth", None)  # a title is never cut short
 interactive.attend()  # here, because every page imports this module

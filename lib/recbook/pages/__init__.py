@@ -1,0 +1,1 @@
+"""What a page shows with: figures, diagrams, tables, checks and explorers."""
