@@ -12,7 +12,7 @@ from recbook.evaluation import metrics
 from recbook.evaluation.leave_one_out import LeaveOneOut
 from recbook.models import Model, neural
 from recbook.models.dmf import DMF
-from recbook.models.dmf.training import PairTraining
+from recbook.models.dmf.tower_training import PairTraining
 
 GOAL = 0.45  # validation NDCG@10
 

@@ -1,11 +1,12 @@
 """Doing pieces of work here, on several cores, or on a Dask cluster."""
 
+import logging
 import os
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from concurrent.futures import BrokenExecutor, CancelledError
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -20,6 +21,10 @@ Result = TypeVar("Result")
 ONE_AT_A_TIME = threading.RLock()
 
 
+class WorkersKilled(RecbookError, BrokenExecutor):
+    """A cluster has given up on a call."""
+
+
 def as_finished(
     calls: Sequence[Callable[[], Result]],
     jobs: int = 1,
@@ -31,9 +36,10 @@ def as_finished(
 
     A single call saves the start of a worker and runs in this process, if `lone_call_here`.
     """
-    jobs = 1 if lone_call_here and len(calls) <= 1 else jobs
-    calls = _packed(calls) if scheduler else calls
-    with _cluster(scheduler) if scheduler else _cores(jobs):
+    if scheduler:
+        yield from _on_cluster(calls, scheduler)
+        return
+    with _cores(1 if lone_call_here and len(calls) <= 1 else jobs):
         parallel = joblib.Parallel(return_as="generator_unordered", batch_size=1)
         yield from parallel(joblib.delayed(_numbered)(*pair) for pair in enumerate(calls))
 
@@ -77,11 +83,30 @@ def _unpack_and_call(packed: bytes) -> Any:
     return cloudpickle.loads(packed)()
 
 
-@contextmanager
-def _cluster(scheduler: str) -> Iterator[None]:
+def _on_cluster(
+    calls: Sequence[Callable[[], Result]], scheduler: str
+) -> Iterator[tuple[int, Result]]:
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker, as_completed
     except ImportError as error:
         raise RecbookError("--scheduler needs Dask: install recbook's `cluster` extra.") from error
-    with Client(scheduler, timeout=10), joblib.parallel_config("dask", n_jobs=-1):
-        yield
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # what it would log is raised below
+    try:
+        client = Client(scheduler, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise RecbookError(f"No Dask scheduler answers at {scheduler}.") from error
+    with client:
+        futures = [
+            client.submit(_numbered, number, call, pure=False)
+            for number, call in enumerate(_packed(calls))
+        ]
+        try:
+            for future in as_completed(futures, loop=client.loop):
+                yield future.result()
+        except KilledWorker as error:
+            raise WorkersKilled(
+                "A run killed every worker that tried it, most likely for lack of memory. "
+                "Raise the workers' --memory-limit."
+            ) from error
+        except CancelledError as error:
+            raise RecbookError(f"The Dask scheduler at {scheduler} was lost.") from error

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from pydantic import PositiveFloat, PositiveInt
 
 from recbook.data import Interactions
 from recbook.models.factor_baselines import FactorModel
-from recbook.models.settings import require_positive
+from recbook.models.steps import limited
 
 
 @dataclass(kw_only=True)
@@ -18,18 +19,13 @@ class EALS(FactorModel):
     `unseen_weight` and grows with the item's popularity to the power `exponent`.
     """
 
-    unseen_weight: float = 0.3
+    unseen_weight: PositiveFloat = 0.3
     exponent: float = 0.25
-    regularisation: float = 5.0
-    epochs: int = 30
+    regularisation: PositiveFloat = 5.0
+    epochs: PositiveInt = 30
 
     learnt = (*FactorModel.learnt, "item_weights")
-
-    def _check_settings(self) -> None:
-        super()._check_settings()
-        require_positive(
-            unseen_weight=self.unseen_weight, regularisation=self.regularisation
-        )
+    shareable = (*FactorModel.shareable, "item_weights")
 
     def fold_in(self, history: Interactions) -> np.ndarray:
         weights, q = self.item_weights.copy(), self.item_vectors
@@ -50,7 +46,7 @@ class EALS(FactorModel):
             predictions += user_factor[cells.users] * item_factor[cells.items]
         # The loss is "every cell is unseen" plus a correction on the seen ones, with this weight.
         extra = 1 - self.item_weights[cells.items]
-        for _ in self.limited(range(self.epochs)):
+        for _ in limited(range(self.epochs)):
             gram = (q * self.item_weights) @ q.T
             self._sweep(
                 p, q, cells.users, cells.items, gram, 1.0, extra, predictions
@@ -65,7 +61,7 @@ class EALS(FactorModel):
                 extra,
                 predictions,
             )
-            self.user_vectors, self.item_vectors = p.T, q.T
+            self.user_vectors, self.item_vectors = p.T.copy(), q.T.copy()
             yield
 
     def _sweep(

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from pydantic import PositiveFloat, PositiveInt
 from torch import nn
 from torch.func import functional_call
 from torch.nn import functional
@@ -20,7 +21,7 @@ from recbook.models.neural import (
     usual_batch_size,
     with_negatives,
 )
-from recbook.models.settings import require_positive
+from recbook.models.steps import limited
 
 FOLD_IN_STEPS = 100
 
@@ -91,15 +92,11 @@ class Average(nn.Module):
 class MatchingModel(TorchModel):
     """A network from a (user, item) pair to a logit, trained on 0/1 labels."""
 
-    negatives: int = 4
-    learning_rate: float = 3e-3
-    epochs: int = 30
+    negatives: PositiveInt = 4
+    learning_rate: PositiveFloat = 3e-3
+    epochs: PositiveInt = 30
 
     tolerance = 0.04
-
-    def _check_settings(self) -> None:
-        require_positive(negatives=self.negatives, epochs=self.epochs)
-        require_positive(learning_rate=self.learning_rate)
 
     @abstractmethod
     def _layout(self) -> nn.Module:
@@ -118,7 +115,7 @@ class MatchingModel(TorchModel):
     ) -> Iterator[None]:
         self.network = network
         optimiser = torch.optim.Adam(network.parameters(), rate, fused=True)
-        for _ in self.limited(range(epochs)):
+        for _ in limited(range(epochs)):
             users, items, ratings = with_negatives(self.train, self.negatives, rng)
             labels = (np.arange(len(ratings)) < len(self.train)).astype(np.float32)
             order = rng.permutation(len(users))
@@ -126,7 +123,7 @@ class MatchingModel(TorchModel):
             parts = (
                 self.tensor(x[order]).split(size) for x in (users, items, labels)
             )
-            for u, i, y in self.limited(zip(*parts)):
+            for u, i, y in limited(zip(*parts)):
                 optimiser.zero_grad()
                 functional.binary_cross_entropy_with_logits(
                     network(u, i), y
@@ -175,7 +172,7 @@ class MatchingModel(TorchModel):
             optimiser.step()
         return logits.detach().cpu().numpy()[None]
 
-    def _weights(self) -> dict[str, Any]:
+    def _weights(self, shared: bool = False) -> dict[str, Any]:
         return {k: v.cpu().numpy() for k, v in self.network.state_dict().items()}
 
     def _restore(self, weights: dict[str, Any]) -> None:
@@ -203,13 +200,9 @@ class TianDMF(MatchingModel):
 class NeuMF(MatchingModel):
     """GMF and an MLP, each trained alone, then joined and trained on at a tenth of the rate."""
 
-    factors: int = 32
+    factors: PositiveInt = 32
     pretraining_epochs: int = 10
-    epochs: int = 10
-
-    def _check_settings(self) -> None:
-        super()._check_settings()
-        require_positive(factors=self.factors)
+    epochs: PositiveInt = 10
 
     def _layout(self) -> nn.Module:
         shape = self.train.n_users, self.train.n_items

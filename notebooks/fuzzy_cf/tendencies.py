@@ -7,6 +7,7 @@ import numpy as np
 from recbook.data import Interactions
 from recbook.data.interactions import group_means
 from recbook.models import RatingModel
+from recbook.models.settings import Share
 
 
 @dataclass(kw_only=True)
@@ -16,13 +17,9 @@ class Tendencies(RatingModel):
     The first has the weight `share`.
     """
 
-    share: float = 0.5
+    share: Share = 0.5
 
     learnt = ("item_means", "item_tendencies")
-
-    def _check_settings(self) -> None:
-        if not 0 <= self.share <= 1:
-            raise ValueError(f"share must be from 0 to 1, not {self.share}.")
 
     def _fit(self) -> None:
         train = self.train

@@ -7,8 +7,7 @@ from scipy.sparse import diags_array
 from scipy.sparse.linalg import aslinearoperator, eigsh
 
 from recbook.data import Interactions
-from recbook.models.base import MAX_SQUARE_ITEMS
-from recbook.models.families import RowModel
+from recbook.models.families import RowModel, refuse_large_square
 from recbook.models.item2vec import ItemVectors
 from recbook.models.pair_loss import pair_counts
 
@@ -38,10 +37,10 @@ class ItemSVD(ItemVectors):
 class Cooccurrence(RowModel):
     """An item scores the number of baskets that it shares with each of the user's items."""
 
-    item_limit = MAX_SQUARE_ITEMS
     learnt = ("counts",)
 
     def _fit(self) -> None:
+        refuse_large_square(self, self.train.n_items)
         self.counts = pair_counts(self.train.seen)
 
     def _score_rows(self, table: Interactions, users: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from pydantic import PositiveFloat, PositiveInt
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.linear_model import Ridge
@@ -12,12 +13,12 @@ from sklearn.linear_model import Ridge
 from recbook.data import Interactions
 from recbook.models import IALS
 from recbook.models.base import Model, TorchModel
-from recbook.models.families import RowModel, VectorModel, least_squares_user
+from recbook.models.families import RowModel, VectorModel
 from recbook.models.mfm_hnn.autoencoder import Autoencoder
 from recbook.models.mfm_hnn.factorisation import Prior, solve_rows
 from recbook.models.mfm_hnn.text import Documents
 from recbook.models.neural import on_device, usable_device
-from recbook.models.settings import require_positive
+from recbook.models.steps import limited
 
 
 def word_counts(model: Model, max_words: int) -> sparse.csr_array:
@@ -41,7 +42,7 @@ class TextProfile(RowModel):
     """An item scores its mean tf-idf cosine to the user's items, plus a multiple of log(count)."""
 
     popularity: float = 0.0
-    max_words: int = 200
+    max_words: PositiveInt = 200
 
     scores_new_items = True
     learnt = ("vectors",)
@@ -59,15 +60,11 @@ class TextProfile(RowModel):
 class TextRidge(IALS):
     """iALS, and then a ridge regression from tf-idf to its item vectors, for the new items."""
 
-    factors: int = 32
-    ridge: float = 1.0
-    max_words: int = 200
+    factors: PositiveInt = 32
+    ridge: PositiveFloat = 1.0
+    max_words: PositiveInt = 200
 
     scores_new_items = True
-
-    def _check_settings(self) -> None:
-        super()._check_settings()
-        require_positive(ridge=self.ridge, max_words=self.max_words)
 
     def _fit(self) -> Iterator[None]:
         yield from super()._fit()
@@ -83,35 +80,30 @@ class TextRidge(IALS):
 class CDL(TorchModel, VectorModel):
     """ALS in turns with a denoising autoencoder of bags of words, whose code is the item's prior."""
 
-    factors: int = 32
+    factors: PositiveInt = 32
     confidence: float = 30.0
     user_penalty: float = 100.0
     item_penalty: float = 100.0
-    code_size: float = 0.1  # a tanh code times this is on the scale of the factors
+    code_size: PositiveFloat = (
+        0.1  # a tanh code times this is on the scale of the factors
+    )
     tie: float = (
         30.0  # the pull of the factors on the codes, against the reconstruction
     )
-    epochs: int = 10
+    epochs: PositiveInt = 10
 
     tolerance = 0.002
     scores_new_items = True
 
-    def _check_settings(self) -> None:
-        require_positive(
-            factors=self.factors, epochs=self.epochs, code_size=self.code_size
-        )
-
     def fold_in(self, history: Interactions) -> np.ndarray:
         weights = self.confidence, self.user_penalty
-        return least_squares_user(self.item_vectors, history.items, *weights)
+        return self._least_squares_user(history.items, *weights)
 
     def _fit(self) -> Iterator[None]:
         device = usable_device(self.device)
         rng, seen = np.random.default_rng(self.seed), self.train.seen
         bags = word_counts(self, 200).sign()
-        autoencoder = Autoencoder(
-            bags, (self.factors,), 10, 0.3, rng, self.step_limit
-        ).to(device)
+        autoencoder = Autoencoder(bags, (self.factors,), 10, 0.3, rng).to(device)
         autoencoder.pretrain(self.epochs)
         visited = on_device(self.train.item_counts > 0, device)[:, None]
         size = self.code_size * on_device(np.diff(bags.indptr) > 0, device)[:, None]
@@ -119,7 +111,7 @@ class CDL(TorchModel, VectorModel):
         user_prior = Prior(
             items.new_zeros(seen.shape[0], self.factors), self.user_penalty
         )
-        for _ in self.limited(range(self.epochs)):
+        for _ in limited(range(self.epochs)):
             item_prior = Prior(size * autoencoder.codes(), self.item_penalty)
             users = solve_rows(seen, items, self.confidence, user_prior)
             items = solve_rows(seen.T.tocsr(), users, self.confidence, item_prior)

@@ -3,23 +3,20 @@
 from dataclasses import dataclass
 
 import numpy as np
+from pydantic import PositiveFloat
 from scipy import sparse
 
 from recbook.data import Interactions
 from recbook.models.families import RowModel
-from recbook.models.settings import require_positive
 
 
 @dataclass(kw_only=True)
 class MarkovChain(RowModel):
     """Counts which item follows which, with `smoothing` made-up steps that follow popularity."""
 
-    smoothing: float = 100.0
+    smoothing: PositiveFloat = 100.0
 
     learnt = ("steps", "last")
-
-    def _check_settings(self) -> None:
-        require_positive(smoothing=self.smoothing)
 
     def _fit(self) -> None:
         train = self.train

@@ -1,8 +1,8 @@
 """The test and the search for each model's setting, which both pages use."""
 
 from markov import MarkovChain
+from next_item import NextItem
 
-from recbook.evaluation.next_item import NextItem
 from recbook.evaluation.search import variants
 from recbook.models import EASE, Model
 from recbook.models.order import Attention, RecentEASE

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
-
-from recbook.evaluation import genres
+from notebooks.item2vec import genres
 
 
 def test_nearest_is_by_cosine_and_never_the_item_itself():

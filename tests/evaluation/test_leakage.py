@@ -4,6 +4,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from importlib import import_module
 from inspect import isabstract
+from pathlib import Path
 from pkgutil import iter_modules
 from unittest.mock import patch
 
@@ -11,34 +12,40 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from notebooks.item2vec.genres import GenreConsistency
+from notebooks.mfm_hnn.visits import HeldOutVisits
 
 import recbook.evaluation
 from recbook.data import Dataset
 from recbook.evaluation import metrics
-from recbook.evaluation.genres import GenreConsistency
-from recbook.evaluation.held_out import HeldOutVisits
 from recbook.evaluation.leave_one_out import LeaveOneOut
-from recbook.evaluation.protocols import Census, Protocol
-from recbook.models import Mean
+from recbook.evaluation.protocols import Protocol
+from recbook.models import Mean, Popularity
 from recbook.models.dmf import DMF
-from recbook.models.saving import subclasses
-from recbook.reproduction import fingerprints
+from recbook.models.loading import subclasses
+from recbook.reproduction.project import import_chapter
 
 for module in iter_modules(recbook.evaluation.__path__, "recbook.evaluation."):
     import_module(module.name)
+CHAPTERS = map(import_chapter, Path(__file__).parents[2].glob("notebooks/*/"))
+HOMES = "recbook.evaluation.", *CHAPTERS
 SWITCHES = {
     "LeaveOneOut": [{"negatives": 5}, {"negatives": 5, "ties": "smallest", "peek": True}],
     "NextItem": [{"negatives": 5, **on} for on in ({}, {"shuffle": True}, {"moment": True})],
-    "LatestFifth": [{}, {"moment": True}],
+    "LatestFifth": [{}, {"moment": True}, {"pause": True}],
     "RatingFolds": [{}, {"shuffle": True, "keep": 0.5, "users": 0.7}],
     "HeldOutLikes": [{}, {"latest": True}, {"all_ratings": True}],
     "HeldOutVisits": [{}, {"keep": 0.5, "bands": True}],
 }
+KINDS = {
+    kind.__name__: kind
+    for kind in subclasses(Protocol)
+    if kind.__module__.startswith(HOMES) and not isabstract(kind)
+}
 PROTOCOLS = [
     kind(**switch, validation=validation)
-    for kind in subclasses(Protocol)
-    if kind.__module__.startswith("recbook.evaluation.") and not isabstract(kind)
-    if kind not in (Census, GenreConsistency)  # these hide no row
+    for kind in KINDS.values()
+    if kind.__name__ not in ("Census", "GenreConsistency")  # these hide no row
     for switch in SWITCHES.get(kind.__name__, [{}])
     for validation in (False, True)
 ]
@@ -53,7 +60,7 @@ def scored_rows(protocol, dataset, seed):
     with ExitStack() as stack:
         spies = [
             stack.enter_context(patch.object(metrics, name, wraps=getattr(metrics, name)))
-            for name in ("rating_metrics", "ranking_metrics")
+            for name in ("rating_metrics", "per_user_metrics")
         ]
         for version in {protocol, replace(protocol, validation=False)}:
             version.measure(Mean(seed=seed), dataset)
@@ -70,11 +77,27 @@ def reaches_the_model(protocol, planted, seed):
     changed = replace(  # a like stays a like, since some protocols hide only those
         data, ratings=data.ratings + 0.25 * hidden, texts=np.where(hidden, "zebra", data.texts)
     )
-    (rows, items), (rows_after, items_after) = (
-        fingerprints.given(protocol, dataset, seed % 5)
+    first, after = (
+        protocol.split(dataset, seed % 5)
         for dataset in (before, Dataset("", changed, planted.items, baskets=changed))
     )
-    return not (rows.to_frame().equals(rows_after.to_frame()) and items.equals(items_after))
+    return not (
+        first.train.to_frame().equals(after.train.to_frame()) and first.items.equals(after.items)
+    )
+
+
+def test_the_chapters_protocols_are_found():
+    assert {"RatingFolds", "LaterBaskets", "HeldOutVisits", "NextItem"} < KINDS.keys()
+
+
+@pytest.mark.parametrize("protocol", [p for p in PROTOCOLS if p.metric == "ndcg"], ids=str)
+def test_every_ranking_protocol_takes_any_metric_and_cut_off(planted, protocol):
+    data = replace(planted, baskets=planted.interactions)
+    found = {
+        cutoff: replace(protocol, metric=f"recall@{cutoff}").measure(Popularity(), data)
+        for cutoff in (2, 31)
+    }
+    assert found[2]["recall@2"].value < found[31]["recall@31"].value == pytest.approx(1, abs=0.05)
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS, ids=str)
@@ -89,7 +112,7 @@ def test_the_deliberate_leak_is_noticed(planted):
 
 
 def test_the_genres_that_judge_a_model_are_kept_from_it(planted):
-    assert fingerprints.given(GenreConsistency(), planted, 0)[1] is None
+    assert GenreConsistency().split(planted).items is None
 
 
 def test_which_item_is_the_answer_changes_no_training_step(table):

@@ -43,7 +43,8 @@ def test_nan_is_an_error(one_user):
 @pytest.mark.parametrize(("scores", "ndcg", "hits"), [([3, 2, 1], 1, 2), ([2, 1, 3], 0.386853, 1)])
 def test_two_relevant_items(one_user, scores, ndcg, hits):
     found = measure(one_user(3, [0, 1]), [0, 0], [scores], 2)
-    assert found == pytest.approx({"ndcg": ndcg, "precision": hits / 2, "recall": hits / 2}, 1e-5)
+    expected = {"ndcg": ndcg, "precision": hits / 2, "recall": hits / 2, "hr": 1}
+    assert found == pytest.approx(expected, 1e-5)
 
 
 def test_training_items_do_not_compete(one_user):

@@ -2,10 +2,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
+from notebooks.order.next_item import NextItem
 
 from recbook.data import Dataset
-from recbook.evaluation.held_out import LatestFifth
-from recbook.evaluation.next_item import NextItem
+from recbook.evaluation.latest_fifth import LatestFifth
 from recbook.models.families import RowModel
 
 
@@ -35,8 +35,12 @@ def pairs(rows):
     return set(zip(rows.users, rows.items))
 
 
+def parts(split):
+    return split.train, split.validation.test, split.had, split.test
+
+
 def test_the_last_item_is_the_test_and_the_one_before_validates(walks):
-    train, validation, known, test = NextItem().split(walks)
+    train, validation, known, test = parts(NextItem().split(walks))
     assert pairs(test) == {(u, (u + 5) % 40) for u in range(40)}
     assert pairs(validation) == {(u, (u + 4) % 40) for u in range(40)}
     assert pairs(known) == pairs(train) | pairs(validation) and len(train) == 160
@@ -44,26 +48,21 @@ def test_the_last_item_is_the_test_and_the_one_before_validates(walks):
 
 def test_the_model_is_shown_the_validation_item_for_the_test(walks):
     found = NextItem(negatives=20).measure(Successor(), walks)
-    assert [found[m].value for m in ("validation_ndcg", "ndcg", "later_full_ndcg")] == [1, 1, 1]
+    assert [found[m].value for m in ("validated", "ndcg", "later_full_ndcg")] == [1, 1, 1]
     assert found["same_sitting"].value == 0.75
 
 
 def test_shuffling_keeps_the_rows_and_destroys_their_order(walks):
-    for plain, shuffled in zip(NextItem().split(walks), NextItem(shuffle=True).split(walks)):
+    for plain, shuffled in zip(*(parts(NextItem(shuffle=on).split(walks)) for on in (False, True))):
         assert pairs(plain) == pairs(shuffled)
     assert NextItem(negatives=20, shuffle=True).measure(Successor(), walks)["full_ndcg"].value < 0.6
 
 
 def test_at_one_moment_nothing_known_is_later_than_a_test_row(planted):
-    trained, validation, known, test = NextItem(moment=True).split(planted)
+    trained, validation, known, test = parts(NextItem(moment=True).split(planted))
     assert trained.times.max() < validation.times.min() and pairs(validation) < pairs(known)
-    train, hidden = LatestFifth(moment=True).split(planted.interactions)
+    strict = LatestFifth(moment=True).split(planted)
+    train, hidden = strict.train, strict.test
     assert known.times.max() < test.times.min() and train.times.max() < hidden.times.min()
     later = planted.interactions.to_frame().query(f"time > {known.times.max()}")
     assert dict(later.groupby("user").time.min()) == dict(test.to_frame().set_index("user").time)
-
-
-def test_one_search_can_serve_both_forms_of_the_strict_test(planted):
-    searched = set().union(*map(pairs, LatestFifth(validation=True).split(planted.interactions)))
-    for moment in (False, True):
-        assert searched <= pairs(LatestFifth(moment=moment).split(planted.interactions)[0])

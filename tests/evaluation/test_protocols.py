@@ -1,11 +1,15 @@
 from dataclasses import dataclass, replace
 
 import pytest
+from notebooks.fuzzy_cf.folds import NewItemFolds, NewUserFolds, RatingFolds
 
 from recbook.evaluation.early_stopping import fit_to_best_epoch
 from recbook.evaluation.leave_one_out import LeaveOneOut
-from recbook.evaluation.protocols import NewItemFolds, NewUserFolds, RatingFolds
 from recbook.models import IALS, Popularity
+
+
+def parts(split):
+    return split.train, split.test
 
 
 def cells(data):
@@ -16,22 +20,23 @@ def cells(data):
     "protocol", [RatingFolds(), RatingFolds(keep=0.5, users=0.5), NewItemFolds(), NewUserFolds()]
 )
 def test_validation_never_touches_the_test_rows(ml_100k, protocol):
-    train, test = protocol.split(ml_100k.interactions, 1)
-    fit, validation = replace(protocol, validation=True).split(ml_100k.interactions, 1)
+    train, test = parts(protocol.split(ml_100k, 1))
+    fit, validation = parts(replace(protocol, validation=True).split(ml_100k, 1))
     assert len(validation)
     assert not cells(test) & (cells(train) | cells(fit) | cells(validation))
     assert not cells(fit) & cells(validation)
 
 
 def test_new_items_and_users_are_new(ml_100k):
-    train, test = NewItemFolds().split(ml_100k.interactions, 0)
+    train, test = parts(NewItemFolds().split(ml_100k))
     assert not train.item_counts[test.items].any()
-    train, test = NewUserFolds(given=2).split(ml_100k.interactions, 0)
+    train, test = parts(NewUserFolds(given=2).split(ml_100k))
     assert train.user_counts[test.users].max() == 2
 
 
 def test_every_tie_rule_validates_on_the_same_rows(ml_100k):
-    parts = [LeaveOneOut(ties=ties).split(ml_100k) for ties in ("random", "smallest")]
+    splits = [LeaveOneOut(ties=ties).split(ml_100k) for ties in ("random", "smallest")]
+    parts = [(split.train, split.validation.test, split.test) for split in splits]
     for train, validation, test in parts:
         assert len(validation) == len(test) == 943
         assert (
@@ -51,7 +56,7 @@ class Counting(Popularity):
 def test_early_stopping_returns_the_model_of_the_best_epoch(planted):
     scores, model = {1: 0.1, 2: 0.5, 3: 0.4, 4: 0.5, 5: 0.9}, Counting()
     best, epoch = fit_to_best_epoch(
-        model, planted.interactions, planted, lambda m: scores[m.epoch], 2
+        model, planted.interactions, None, lambda _, m: scores[m.epoch], 2
     )
     assert (best.epoch, epoch, model.epoch) == (2, 2, 4)
 

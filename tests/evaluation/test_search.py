@@ -18,9 +18,9 @@ GRID = variants(EASE(), regularisation=[10, 30, 90])
 
 
 def test_the_best_wins_and_an_error_is_minimised():
-    assert search(GRID, peak_at("regularisation", 30), "ndcg") == GRID[1]
-    assert search(GRID, lambda _: [0.9, np.nan, 0.7], "mae") == GRID[2]
-    assert search(GRID, lambda _: [1, 1, 1], "ndcg") == GRID[0]
+    assert search(GRID, peak_at("regularisation", 30), "ndcg").model == GRID[1]
+    assert search(GRID, lambda _: [0.9, np.nan, 0.7], "mae").model == GRID[2]
+    assert search(GRID, lambda _: [1, 1, 1], "ndcg").model == GRID[0]
     with pytest.raises(ValueError, match="No candidate"):
         search(GRID, lambda _: [np.nan] * 3, "ndcg")
 
@@ -31,9 +31,9 @@ def test_the_best_wins_and_an_error_is_minimised():
 )
 def test_a_grid_grows_until_its_best_is_inside(widen, tried, chosen, at_edge):
     seen = []
-    best = search(GRID, peak_at("regularisation", 800, seen), "ndcg", widen)
+    best, at_edges = search(GRID, peak_at("regularisation", 800, seen), "ndcg", widen)
     assert (seen[3:], best.regularisation) == (tried, chosen)
-    assert best.at_edges == (("regularisation", chosen),) * at_edge
+    assert at_edges == ({"regularisation": chosen} if at_edge else {})
 
 
 @pytest.mark.parametrize(
@@ -46,5 +46,5 @@ def test_a_grid_grows_until_its_best_is_inside(widen, tried, chosen, at_edge):
     ],
 )
 def test_an_edge_that_cannot_be_widened_holds_nothing_back(grid, name, peak, most, end):
-    best = search(grid, peak_at(name, peak), "ndcg", 20, most)
-    assert (getattr(best, name), best.at_edges) == (end, ())
+    best, at_edges = search(grid, peak_at(name, peak), "ndcg", 20, most)
+    assert (getattr(best, name), at_edges) == (end, {})

@@ -7,7 +7,7 @@ import pytest
 
 import recbook.models
 from recbook.models import Model
-from recbook.models.saving import subclasses
+from recbook.models.loading import subclasses
 from recbook.reproduction.project import import_chapter
 
 ROOT = Path(__file__).parents[2]

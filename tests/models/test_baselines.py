@@ -5,7 +5,8 @@ from implicit.cpu.als import AlternatingLeastSquares
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from recbook.models import EASE, IALS, Biases, ItemKNN, SlopeOne
+from recbook.data import Interactions
+from recbook.models import EASE, IALS, Biases, ItemKNN, RP3Beta, SlopeOne
 
 
 def test_slope_one_by_hand(table):
@@ -62,3 +63,22 @@ def test_ease_is_a_ridge_regression_for_each_item(table, n_users):
     history = model.scores_for(model.train.history([2, 5]))
     np.testing.assert_allclose(history[0], weights[2] + weights[5], atol=1e-9)
     np.testing.assert_allclose(model.similarities(np.array([0]))[0, 1:], weights[0, 1:], atol=1e-9)
+
+
+def test_rp3beta_is_the_walk_of_three_steps(planted):
+    X = planted.interactions.seen.toarray().astype(float)
+    to_items, to_users = X / X.sum(axis=1, keepdims=True), X.T / X.sum(axis=0)[:, None]
+    walk = to_users**0.7 @ to_items**0.7 / X.sum(axis=0) ** 0.4
+    np.fill_diagonal(walk, 0)
+    model = RP3Beta(alpha=0.7, beta=0.4).fit(planted.interactions)
+    np.testing.assert_allclose(model.scores(np.arange(80)), X @ walk, rtol=1e-5)
+
+
+@pytest.mark.parametrize("n_users", [20, 80], ids=["wide", "tall"])
+def test_ease_in_single_precision_gives_the_same_scores(planted, n_users, monkeypatch):
+    rows = Interactions.from_frame(planted.interactions.to_frame().iloc[: 12 * n_users])
+    exact = EASE(regularisation=5).fit(rows).scores(np.arange(20))
+    monkeypatch.setattr("recbook.models.ease.DOUBLE_PRECISION", 0)
+    model = EASE(regularisation=5).fit(rows)
+    assert model.inverse.dtype == np.float32 and model.by_users == (n_users == 20)
+    np.testing.assert_allclose(model.scores(np.arange(20)), exact, atol=1e-4)

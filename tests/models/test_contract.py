@@ -2,19 +2,24 @@
 
 import zipfile
 from dataclasses import fields, replace
+from typing import Literal, get_origin
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
 from recbook.errors import NotFitted, RecbookError, UnknownId
 from recbook.models import EASE, FuzzyCF, Model, SlopeOne, load_model
+from recbook.models.archive import ABOUT
 from recbook.models.families import RowModel
+from recbook.models.loading import without_users
 
 FEW_FACTORS = {"factors": 2, "confidence": 3, "user_penalty": 1, "item_penalty": 1}
 # A model runs with its defaults, unless they are too large for 31 films or it has several engines.
 SETTINGS = {
     "ItemKNN": [{"neighbours": 10}],
+    "RP3Beta": [{"neighbours": 10}],
     "IALS": [{"factors": 2, "regularisation": 1}],
     "BPR": [{"factors": 2}],
     "FuzzyCF": [{"method": "none"}, {"method": "kmeans", "clusters": 2}, {"clusters": 2}],
@@ -31,11 +36,18 @@ SETTINGS = {
     "MarkovChain": [{"smoothing": 1}],
     "CDL": [FEW_FACTORS],
     "NeuMF": [{"factors": 2, "negatives": 2, "learning_rate": 0.02, "epochs": 1}],
-    "TianDMF": [{"widths": (2, 8), "negatives": 2, "learning_rate": 0.02, "epochs": 10}],
+    "TianDMF": [{"widths": (4, 32), "negatives": 2, "learning_rate": 0.02, "epochs": 10}],
 }
 IMPERSONAL = {"Popularity", "UnratedFirst", "Mean", "Biases", "SlopeOne", "Tendencies"}  # or nearly
 RANDOM = {"Chance"}
 FITTED = {}
+
+
+@pytest.fixture(scope="module")
+def planted(planted):
+    """The few stars that a user gives the other taste are dislikes. Taken for signs of interest,
+    they would be noise that a model of order could not tell from a change of taste."""
+    return replace(planted, interactions=replace(planted.interactions, dislike_below=3))
 
 
 def fit_each(kind, data, items):
@@ -62,9 +74,10 @@ def test_finds_the_planted_pattern(kind, models, planted):
     users = planted.interactions.user_ids
     for model in models:
         if kind.__name__ == "MarkovChain":  # it goes by the last item's taste, not the user's
-            lists = {film: model.recommend_for([film], 3)["item"] for film in planted.items.index}
+            films = planted.items.index.drop("hit")
+            lists = {film: model.recommend_for([film], 3)["item"] for film in films}
             own = [i[0] in (film[0], "h") for film, top in lists.items() for i in top]
-            assert np.mean(own) > 0.8
+            assert np.mean(own) > 0.9
             continue
         if kind.__name__ in IMPERSONAL:
             assert model.recommend("a0", 1)["title"].tolist() == ["Film hit"]
@@ -102,18 +115,21 @@ def test_repeats_under_a_seed_whatever_the_row_order(kind, models, planted):
         np.testing.assert_allclose(first.scores(users), again.scores(users), atol=1e-6)
 
 
-def test_lists_all_unseen_items_and_names_unknown_ids(models, planted):
+def test_lists_all_unseen_items_and_names_unknown_ids(models, planted, capfd):
     history = ratings_of("b1", planted)
     for model in models:
         for top in model.recommend("b1", 1000), model.recommend_for(list(history), 1000):
             assert set(top["item"]) == set(planted.items.index) - set(history)
             assert top["score"].is_monotonic_decreasing
-        with pytest.raises(UnknownId, match="Unknown user 'nobody'"):
-            model.recommend("nobody")
+        assert model.recommend("nobody", 1)["item"].tolist() == ["hit"]
         with pytest.raises(UnknownId, match="Unknown item 'nothing'"):
             model.similar("nothing")
-        with pytest.raises(UnknownId, match="Unknown item 'nothing'"):
-            model.recommend_for(["A1", "nothing"])
+        pd.testing.assert_frame_equal(
+            model.recommend_for(["nothing", *history]), model.recommend_for(list(history))
+        )
+        assert model.recommend_for(["nothing"], 1)["item"].tolist() == ["hit"]
+        notices = capfd.readouterr().err
+        assert "user 'nobody': given popular" in notices and "'nothing': passed over" in notices
         with pytest.raises(TypeError, match="single string"):
             model.recommend_for("A1")
 
@@ -133,9 +149,11 @@ def test_a_function_of_the_row_gives_a_known_history_its_users_list(models, plan
 
 
 def test_contributions_add_up_to_the_score(models, planted):
-    history, items = planted.interactions.seen[[3]].indices, np.arange(31)
+    history, items = planted.interactions.liked.seen[[3]].indices, np.arange(31)
     for model in models:
-        if (terms := model.contributions(history, items)) is not None:
+        if (terms := model.contributions(items)) is not None:
+            terms = sparse.csr_array(terms).toarray()[:, history].T
+            terms = terms / len(history) if hasattr(model, "profiles") else terms  # a mean
             prior = getattr(model, "popularity", 0) * np.log1p(model.train.item_counts)
             expected = model.scores(np.array([3]))[0]
             np.testing.assert_allclose(terms.sum(axis=0) + prior, expected, atol=1e-5)
@@ -179,14 +197,40 @@ def test_an_unfitted_model_says_so(kind, tmp_path):
 def test_a_setting_is_checked_when_the_model_is_made(kind):
     for field in fields(kind):
         wrong = [{}] if field.init else []
-        wrong += ["nonsense"] * (field.type is str)
+        wrong += ["nonsense"] * (get_origin(field.type) is Literal)
         wrong += [-1] * (field.name in ("seed", "epochs", "factors", "regularisation", "negatives"))
         for value in wrong:
             with pytest.raises(ValueError, match=field.name):
                 replace(kind(), **{field.name: value})
 
 
-@pytest.mark.parametrize("model", [EASE(), SlopeOne(), FuzzyCF()], ids=str)
+@pytest.mark.parametrize("model", [SlopeOne(), FuzzyCF()], ids=str)
 def test_a_catalogue_past_the_limit_is_refused(model, table):
     with pytest.raises(RecbookError, match="at most 20,000 items"):
         model.fit(table(*[(0, item) for item in range(20_001)]))
+
+
+def test_ease_limits_only_the_smaller_side(table):
+    wide = table(*[(item % 3, item) for item in range(20_001)], (0, 1))
+    assert EASE().fit(wide).recommend(1, 1)["item"].item() % 3 == 0
+    with pytest.raises(RecbookError, match="at most 20,000 users or items"):
+        EASE().fit(table(*[(n, n) for n in range(20_001)]))
+
+
+def test_without_its_users_a_model_answers_alike_and_holds_none(kind, models, planted, tmp_path):
+    for model in models:
+        if not kind.shareable:
+            with pytest.raises(RecbookError, match="shareable"):
+                without_users(model)
+            continue
+        without_users(model).save(tmp_path / "model")
+        loaded = load_model(tmp_path / "model")
+        questions = [lambda m: m.recommend_for(ratings_of("b1", planted))]
+        for ask in questions + [lambda m: m.similar("A3")] * has_neighbours(model):
+            pd.testing.assert_frame_equal(ask(loaded), ask(model), atol=1e-6)
+        with pytest.raises(RecbookError, match="without its users"):
+            loaded.recommend("b1")
+        with np.load(tmp_path / "model") as archive:
+            assert b"b17" not in archive[ABOUT]
+            sizes = {n for name in archive if name != ABOUT for n in archive[name].shape}
+        assert not sizes & {80, 81, len(planted.interactions)}

@@ -7,12 +7,12 @@ import torch
 
 from recbook.errors import RecbookError
 from recbook.models.dmf import DMF, SoftmaxTowers
-from recbook.models.dmf.training import PairTraining
+from recbook.models.dmf.tower_training import PairTraining
 from recbook.models.neural import with_negatives
 
 
 def dense_tower(tower, inputs):
-    layer = inputs @ tower.first
+    layer = inputs @ tower.first + sum(tower.first_bias)
     for weights, bias in zip(tower.weights, tower.biases):
         if tower.activations == "paper":
             layer = (layer @ weights + bias).relu()
@@ -29,6 +29,7 @@ def dense_tower(tower, inputs):
         {"widths": (8,)},
         {"widths": (16, 16, 12)},
         {"activations": "release"},
+        {"activations": "release", "start": "release"},
         {"remove_cell": True},
         {"remove_cell": True, "inputs": "binary"},
     ],
@@ -72,6 +73,25 @@ def test_the_clamp_keeps_the_loss_finite(planted):
     assert loss.item() == pytest.approx(-np.log(1e-6), rel=0.01)
 
 
+def test_clipping_holds_a_gradient_to_its_running_mean(planted):
+    training = PairTraining(DMF(clip=1.5), planted.interactions)
+    weight, norms = training.user_tower.biases[0], []
+    for slope in (2.0, 1000.0, 1.0):
+        training.step(slope * weight[0])
+        norms.append(weight.grad.norm().item())
+    assert norms == pytest.approx([2, 3, 1]) and training.usual_norm == pytest.approx(1.99)
+
+
+def test_an_only_cell_can_be_kept(table):
+    data, pair = table(("a", "x", 5), ("a", "y", 4), ("b", "z", 3)), torch.tensor([1, 2, 3.0])
+    forms = {}, {"remove_cell": True, "keep_only_cell": True}, {"remove_cell": True}
+    whole, kept, removed = (
+        PairTraining(DMF(widths=(4,), **form), data).predictions(*pair[:2, None].long(), pair[2:])
+        for form in forms
+    )
+    assert kept.item() == pytest.approx(whole.item()) and whole != 0 == removed
+
+
 def test_a_scale_through_zero_is_read_as_a_positive_one(planted):
     data, model = planted.interactions, DMF(widths=(8,), epochs=1)
     shifted = replace(data, ratings=data.ratings - 3)
@@ -90,7 +110,11 @@ def test_bad_settings_are_named(settings):
 
 @pytest.mark.parametrize(
     "switch",
-    [{"widths": (8,)}, {"widths": (8, 8, 4), "activations": "release"}, {"inputs": "binary"}],
+    [
+        {"widths": (8,)},
+        {"widths": (8, 8, 4), "activations": "release", "start": "release"},
+        {"inputs": "binary"},
+    ],
 )
 def test_a_history_passes_through_the_same_tower_without_torch(planted, switch):
     data = replace(planted.interactions, ratings=planted.interactions.ratings - 3)

@@ -2,15 +2,21 @@
 
 import tracemalloc
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from recbook.data import Interactions
 from recbook.models import BPR, EASE, IALS, ItemKNN, Mean, Popularity
 from recbook.models.dmf import DMF
 from recbook.models.item2vec import Item2Vec
+from recbook.ranking import best_cells
 
 COLLABORATIVE = [ItemKNN(), EASE(), IALS(factors=4), BPR(epochs=5), DMF(epochs=1), Item2Vec()]
 
@@ -23,8 +29,6 @@ def test_without_evidence_the_popular_items_fill_the_list(model, table):
         assert top.to_numpy().tolist() == [[950, 0], [900, 0]]
     assert model.similar(777).empty
     assert model.similar(900)["item"].tolist() == [950]
-    rare, _, _, second, first = model.list_scores(np.array([5]))[0]
-    assert first > second > rare
 
 
 def test_equal_scores_go_to_the_more_popular_item(table):
@@ -67,3 +71,50 @@ def test_one_user_with_everything_does_not_fill_the_memory(table):
     tracemalloc.stop()
     assert peak < 2e8  # keeping every tie would take over 400 MB
     assert model.similar(10, 2)["item"].tolist() == [9, 11]
+
+
+@given(
+    seed=st.integers(0, 10**6),
+    width=st.sampled_from([1, 7, 90, 333, 1500]),
+    n=st.sampled_from([1, 3, 10, 2000]),
+    levels=st.sampled_from([1, 3, 50, 10**6]),
+    empty=st.sampled_from([0, 0.5, 0.999]),
+)
+@settings(max_examples=150)
+def test_the_ranker_is_a_plain_sort(seed, width, n, levels, empty):
+    rng = np.random.default_rng(seed)
+    scores, order = rng.integers(levels, size=(4, width)) + 1.0, rng.permutation(width)
+    scores[rng.random(scores.shape) < empty] = -np.inf
+    expected = [
+        (row, column, scores[row, column])
+        for row in range(4)
+        for column in sorted(order, key=lambda column: -scores[row, column])[:n]
+        if scores[row, column] > -np.inf
+    ]
+    for form in scores, scores.astype(np.float32), sparse.csr_array(scores.clip(min=0)):
+        assert list(zip(*best_cells(form, n, order))) == expected
+
+
+@pytest.mark.parametrize("model", [ItemKNN(neighbours=2), EASE(), IALS(factors=3)], ids=str)
+@given(seed=st.integers(0, 1000), n=st.integers(1, 30))
+@settings(max_examples=10)
+def test_lists_in_blocks_and_threads_follow_the_rules(model, table, seed, n):
+    rng = np.random.default_rng(seed)
+    data = table(*{(u, i): 0 for u, i in rng.integers(40, size=(60, 2))})
+    model, allowed = replace(model).fit(data), rng.random(data.n_items) < 0.8
+    scores, seen = model.scores(np.arange(data.n_users)), data.seen.toarray() > 0
+    scores[~(seen @ (data.item_groups[:, None] == data.item_groups))] = 0
+    expected = [
+        (data.user_ids[user], data.item_ids[item])
+        for user, own in enumerate(scores)
+        for item in sorted(
+            np.flatnonzero(allowed & ~seen[user]), key=lambda i: (-own[i], -data.item_counts[i])
+        )[:n]
+    ]
+    with patch("recbook.ranking.BLOCK_CELLS", 200), threadpool_limits(2):
+        found = model.recommendations(n=n, among=data.item_ids[allowed])
+    listed = scores[data.user_positions(found["user"]), data.item_positions(found["item"])]
+    wanted = [scores[data.user_positions([u]), data.item_positions([i])][0] for u, i in expected]
+    np.testing.assert_allclose(listed, wanted, atol=1e-5)  # round-off may swap near equals
+    blank = found[found.score == 0]
+    assert list(zip(blank.user, blank["item"])) == [p for p, w in zip(expected, wanted) if w == 0]

@@ -5,13 +5,13 @@ import pandas as pd
 import pytest
 import torch
 from implicit.cpu.als import AlternatingLeastSquares
+from notebooks.mfm_hnn.visits import HeldOutVisits, NewItemVisits
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from recbook.data import Dataset
 from recbook.errors import RecbookError
 from recbook.evaluation import splits
-from recbook.evaluation.held_out import HeldOutVisits, NewItemVisits
 from recbook.models.mfm_hnn import MFMHNN, factorisation
 from recbook.models.mfm_hnn.autoencoder import Autoencoder
 from recbook.models.mfm_hnn.factorisation import Prior, solve_rows, weighted_error
@@ -104,7 +104,7 @@ def test_every_reviewer_gets_a_share_of_a_long_text(table):
 @pytest.mark.parametrize("word_vectors", ["scratch", "word2vec"])
 def test_held_out_reviews_cannot_reach_the_model(reviewed, word_vectors):
     data, protocol, scores = reviewed.interactions, HeldOutVisits(), []
-    hidden = protocol.split(data)[1].seen[data.users, data.items] > 0
+    hidden = protocol.split(reviewed).test.seen[data.users, data.items] > 0
     for secret in ("zebra noodles", "quiet patio"):
         model = replace(SMALL, word_vectors=word_vectors, text_epochs=2)
         dataset = Dataset("", replace(data, texts=np.where(hidden, secret, data.texts)))
@@ -118,12 +118,13 @@ def test_held_out_reviews_cannot_reach_the_model(reviewed, word_vectors):
 
 def test_new_items_are_described_by_users_who_are_not_tested(reviewed):
     data = reviewed.interactions
-    signed = replace(data, texts=data.user_ids.to_numpy(object)[data.users])
-    train, texts, test = NewItemVisits().split(signed)
+    signed = Dataset("", replace(data, texts=data.user_ids.to_numpy(object)[data.users]))
+    split = NewItemVisits().split(signed)
+    train, texts, test = split.train, split.items, split.test
     assert not train.item_counts[test.items].any()
     assert not set(" ".join(texts.text).split()) & set(test.to_frame().user)
-    tuning_train, _, tuning_test = NewItemVisits(validation=True).split(signed)
-    assert not set(test.items) & {*tuning_train.items, *tuning_test.items}
+    tuning = NewItemVisits(validation=True).split(signed)
+    assert not set(test.items) & {*tuning.train.items, *tuning.test.items}
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from recbook.models import EASE
 from recbook.models.order import Attention, RecentEASE
-from recbook.models.order.training import Network, windows
+from recbook.models.order.network import Network, windows
 
 SMALL = Attention(width=16, window=6, learning_rate=0.02, epochs=6)
 
@@ -93,5 +93,5 @@ def test_with_every_item_drawn_the_loss_is_torchs_cross_entropy():
 def test_what_has_no_order_or_is_past_the_limit_is_refused(table):
     with pytest.raises(ValueError, match="No user has two items"):
         Attention().fit(table(("u", "a", 1, 1), ("v", "b", 1, 2)))
-    with pytest.raises(ValueError, match="window must be at most 500"):
+    with pytest.raises(ValueError, match="window should be less than or equal to 500"):
         Attention(window=501)

@@ -11,10 +11,10 @@ import pytest
 
 from recbook.errors import RecbookError
 from recbook.models import BPR, EASE, IALS, FuzzyCF, Model, load_model
+from recbook.models.archive import ABOUT
 from recbook.models.dmf import DMF, SoftmaxTowers
 from recbook.models.item2vec import Item2Vec
 from recbook.models.mfm_hnn import MFMHNN
-from recbook.models.saving import ABOUT
 
 FORMAT_1 = Path(__file__).with_name("format_1.recbook")
 
@@ -59,13 +59,43 @@ def test_every_cut_or_altered_file_is_refused_in_one_line_or_unharmed(tmp_path):
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"format": 2}, "later recbook"), ({"model": "Popen", "module": "subprocess"}, "Import that")],
+    [({"format": 3}, "later recbook"), ({"model": "Popen", "module": "subprocess"}, "Import that")],
 )
 def test_a_later_file_or_an_unknown_model_is_named(tmp_path, change, message):
     with zipfile.ZipFile(FORMAT_1) as old, zipfile.ZipFile(tmp_path / "new", "w") as new:
         new.writestr(ABOUT, json.dumps(json.loads(old.read(ABOUT)) | change))
+        for name in set(old.namelist()) - {ABOUT}:
+            new.writestr(name, old.read(name))
     with pytest.raises(RecbookError, match=message):
         load_model(tmp_path / "new")
+
+
+@pytest.mark.parametrize("model", [EASE(), IALS(factors=2)], ids=str)
+@pytest.mark.parametrize("fault", ["user added", "user removed", "item added", "NaN"])
+def test_an_edited_model_is_refused_in_one_line(model, fault, planted, tmp_path):
+    model.fit(planted.interactions).save(tmp_path / "good")
+    with np.load(tmp_path / "good") as good, zipfile.ZipFile(tmp_path / "bad", "w") as bad:
+        about = json.loads(good[ABOUT])
+        if fault.endswith("added"):
+            about[f"{fault.split()[0]}_ids"].insert(0, "new")
+        elif fault == "user removed":
+            about["user_ids"].pop(0)
+        bad.writestr(ABOUT, json.dumps(about))
+        for name in set(good) - {ABOUT}:
+            spoilt = fault == "NaN" and good[name].ndim == 2
+            with bad.open(f"{name}.npy", "w") as member:
+                np.save(member, good[name] * np.nan if spoilt else good[name])
+    with pytest.raises(RecbookError, match=r"^bad is damaged.*(ids were changed|no numbers)$"):
+        load_model(tmp_path / "bad")
+
+
+@pytest.mark.parametrize("name", ["wide_ease", "wide_recent_ease", "item_knn", "dmf", "item2vec"])
+def test_other_models_in_format_1_give_the_lists_that_they_gave(name):
+    expected = json.loads((FORMAT_1.parent / "format_1/lists.json").read_text())[name]
+    model = load_model(FORMAT_1.parent / f"format_1/{name}.recbook")
+    found = model.recommend("a", 2), model.recommend_for(["v", "z"], 2), model.similar("y", 2)
+    for top, scores in zip(found, expected, strict=True):  # equal scores may change places
+        assert top.score.tolist() == pytest.approx(list(scores.values()), abs=1e-5)
 
 
 def test_a_failed_save_leaves_the_old_file(table, tmp_path):

@@ -64,7 +64,10 @@ def test_a_model_of_order_is_offered_only_where_there_are_times(planted, name):
     rows = planted.interactions.to_frame().drop(columns="time")
     with pytest.raises(RecbookError, match="needs a column of times"):
         recbook.recommend(rows, name)
-    assert "times" in recbook.compare(rows, models=[name]).left_out[name]
+    with pytest.raises(RecbookError, match=f"could be tested. {name}: .* column of times"):
+        recbook.compare(rows, models=[name])
+    conclusion = recbook.compare(rows, models=[name, "ease"]).conclusion()
+    assert f"`{name}` was left out. {name} needs a column of times." in conclusion
 
 
 def test_the_report_credits_no_paper_with_a_model_of_order(planted):
@@ -95,7 +98,6 @@ def test_no_csv_cell_is_a_formula_and_other_formats_are_exact(files, run):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("recommend rows.csv --model ease --user nobody -o old.csv", "Unknown user 'nobody'"),
         ("similar rows.csv --model ease --item nothing -o old.csv", "Unknown item 'nothing'"),
         ("similar rows.csv --model popular -o old.csv", "no notion of similar"),
         ("recommend rows.csv --model fuzzy-cf -o old.csv", "needs genres"),
@@ -111,22 +113,23 @@ def test_no_csv_cell_is_a_formula_and_other_formats_are_exact(files, run):
         ("recommend rows.csv --model ease -o /proc/out.csv", "Cannot write"),
         ("recommend rows.csv -o old.csv", "Name a model with --model"),
         ("recommend rows.csv --model ease --set lambda=3", "no setting 'lambda'. It has: regul"),
-        ("recommend rows.csv --model ease --set regularisation=much", "must be of type float"),
-        ("recommend rows.csv --model ease --liked A1 nothing", "Unknown item 'nothing'"),
+        ("recommend rows.csv --model ease --set regularisation=much", "should be a valid number"),
+        ("train rows.csv --model bpr --set learning_rate=50 -o old.recbook", "diverged"),
+        ("train rows.csv --model dmf --set widths=(10000000000000,) -o old.recbook", "of memory"),
         ("recommend rows.csv --model ials --why", "cannot say why"),
         ("recommend rows.csv --model dmf --device abacus", "abacus"),
         ("recommend old.recbook", "damaged, or is no saved model"),
         ("train rows.csv --model ease -o old.csv", "must end in one of: .recbook"),
         ("vectors rows.csv --model ease", "ease has no vectors"),
         ("compare old.csv -o old.html", "Too little data"),
-        ("recommend wide.csv --model ease -o old.csv", "20,000 items, not 20,001. The model ials"),
+        ("recommend wide.csv --model ease -o old.csv", "are fewer, not 20,001. The model ials"),
     ],
 )
 def test_a_failure_is_one_line_and_leaves_files_whole(files, run, monkeypatch, line, message):
     monkeypatch.setenv("HOME", str(files))
     for name in ("old.csv", "old.html", "old.recbook"):
         (files / name).write_text("user,item\na,x\n")
-    pd.DataFrame({"user": "a", "item": range(20_001)}).to_csv("wide.csv")
+    pd.DataFrame({"user": range(20_001), "item": range(20_001)}).to_csv("wide.csv")
     before = {path: path.read_bytes() for path in files.iterdir()}
     out, err = run(line, status=1)
     assert not out

@@ -12,6 +12,7 @@ from bs4 import BeautifulSoup
 
 import recbook
 from recbook.errors import RecbookError
+from recbook.evaluation.census import Facts
 from recbook.evaluation.search import variants
 from recbook.models import EASE, Model
 from recbook.own_data.presets import MODELS, named_model, settings_to_try
@@ -104,6 +105,7 @@ def test_hidden_rows_change_no_choice(rows):
 
 @pytest.mark.parametrize("name", list(MODELS)[1:])
 def test_every_model_has_a_like_search_that_starts_at_its_presets(planted, name):
+    planted = Facts.of(planted.interactions, planted.items)
     grid = settings_to_try(name, planted, 8)
     assert len({str(named_model(name, planted, settings)) for settings in grid}) == 8
     assert named_model(name, planted, grid[0]) == named_model(name, planted)
@@ -112,7 +114,9 @@ def test_every_model_has_a_like_search_that_starts_at_its_presets(planted, name)
 def test_one_trial_keeps_the_presets(rows):
     found = recbook.compare(rows, models=["ials"], trials=1)
     assert found.tried().empty
-    assert found.contenders["ials"].chosen == named_model("ials", found.data)
+    assert found.contenders["ials"].chosen == named_model(
+        "ials", Facts.of(found.data.interactions, None)
+    )
 
 
 def test_the_command_trains_the_winner_with_its_settings(rows, files, run):

@@ -1,6 +1,7 @@
 """A miniature book, with a model of its own that the tests can break."""
 
 import shutil
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -19,6 +20,7 @@ import pandas as pd
 
 from recbook.data import Dataset, Interactions
 from recbook.models import Mean
+from recbook.models.steps import step_limit
 
 cells = [(u, i, 1 + i % 5) for u in range(20) for i in range(10)]
 frame = pd.DataFrame(cells, columns=["user", "item", "rating"]).sample(frac=1, random_state=0)
@@ -36,13 +38,13 @@ class Toy(Mean):
             Path(f"../../{os.getpid()}.pid").touch()
             time.sleep(600)
         with Path("../../fits.log").open("a") as log:
-            log.write("" if self.step_limit else f"{self.offset}/{self.seed} ")
+            log.write("" if step_limit() else f"{self.offset}/{self.seed} ")
         super()._fit()
         self.item_means += self.offset
 """
 EXPERIMENT = """
 from toy import DATA, Toy
-from recbook.evaluation.protocols import RatingFolds
+from folds import RatingFolds
 from recbook.reproduction.lab import Lab, Trial
 
 lab = Lab("toy", profile)
@@ -98,6 +100,7 @@ def recorded_once(tmp_path_factory):
         "format: jb-book\nroot: book/index\nchapters: [{file: notebooks/toy/page}]"
     )
     book.model.write_text(TOY)
+    shutil.copy(Path(__file__).parents[2] / "notebooks/fuzzy_cf/folds.py", book.page.parent)
     book.write_page(EXPERIMENT)
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(book.root)

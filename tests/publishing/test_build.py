@@ -2,10 +2,13 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 import time
 from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
 
 import pandas as pd
 import psutil
@@ -42,6 +45,58 @@ def test_an_edited_record_fails(book, fails):
 def test_an_edited_verdict_fails(book, fails):
     book.edit(book.records.with_suffix(".claims.csv"), "holds", "inconclusive")
     assert "The claim 'Exact is better' differs" in fails("build")
+
+
+def test_removing_the_last_claim_is_noticed(book, fails):
+    book.write_page("1")
+    assert "The claim 'Exact is better' differs" in fails("run")
+
+
+def test_verdicts_of_an_earlier_rule_fail_a_strict_build(book, fails, capfd):
+    book.edit(book.records.with_suffix(".claims.csv"), ",size,", ",other,")
+    assert main(["run"]) == 0 and "follows an earlier rule" in capfd.readouterr().out
+    assert "follows an earlier rule" in fails("run", "--strict")
+
+
+def test_a_full_run_notices_an_edited_model_and_names_the_remedy(book, fails):
+    book.edit(book.model, "+= self.offset", "+= self.offset + 0.25")
+    assert fails("run", "--profile", "full").endswith("toy --profile full --again Toy\n")
+
+
+def test_a_page_follows_a_helper_in_another_folder(book, fails):
+    (helper := book.root / "helper.py").write_text("SHIFT = 0")
+    book.edit(book.model, "import os", "import os, sys\nsys.path.append('../..')\nimport helper")
+    book.edit(book.model, "+= self.offset", "+= self.offset + helper.SHIFT")
+    assert main(["run"]) == 0
+    helper.write_text("SHIFT = 0.25")
+    assert "Toy left its record" in fails("run")
+
+
+def test_a_page_runs_again_once_the_data_that_it_missed_appear(book, monkeypatch, capfd):
+    files = {"file": sha256(b"").hexdigest()}
+    monkeypatch.setitem(REGISTRY, "late", Entry("", "", "", files, []))
+    monkeypatch.setenv("RECBOOK_CACHE", str(book.root / "cache"))
+    shutil.rmtree(book.root / "data")
+    book.model.write_text(
+        "from recbook.data.registry import REGISTRY, Entry\nNAME = 'late'\n"
+        f"REGISTRY[NAME] = Entry('', '', '', {files}, [])"
+    )
+    book.write_page("import toy, recbook.reproduction.lab as l\nl.Lab('toy').available(toy.NAME)")
+    for expected in ("Without late", "up to date"):
+        assert main(["run"]) == 0 and expected in capfd.readouterr().out
+    (book.root / "cache/late/file").touch()
+    assert main(["run"]) == 0
+    assert not re.search("Without late|up to date", capfd.readouterr().out)
+
+
+def test_a_redirected_log_has_one_line_a_page_whatever_the_folder_is_called(book, capfd):
+    os.chdir(shutil.move(book.root, book.root.with_name("{draft}")))
+    notebook = json.loads((page := Path("notebooks/toy/page.ipynb")).read_text())
+    page.write_text(json.dumps(notebook | {"metadata": {}}))  # with no kernelspec
+    capfd.readouterr()
+    assert main(["run"]) == 0
+    out, err = capfd.readouterr()
+    assert not err and re.fullmatch(r"notebooks/toy/page.ipynb: \d+ s\n1 retrained.*\n", out)
 
 
 def test_a_failing_cell_names_its_page_every_time(book, fails):

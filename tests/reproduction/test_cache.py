@@ -1,13 +1,15 @@
+import sys
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 
 import pytest
+from notebooks.fuzzy_cf.folds import RatingFolds
 
-from recbook.evaluation.protocols import RatingFolds
 from recbook.models import Biases
 from recbook.models.dmf import DMF
 from recbook.reproduction import runs
-from recbook.reproduction.cache import LIBRARY, remembered, source_files
+from recbook.reproduction.cache import LIBRARY, remembered, source_files, source_hash
 from recbook.reproduction.runs import Run
 
 FOLDS = RatingFolds(shuffle=True)
@@ -39,9 +41,34 @@ def test_the_source_covers_constants_and_late_imports_but_not_the_reader(tmp_pat
         "from sizes import WIDTH\ndef fit():\n    from recbook.models import dmf"
     )
     files = source_files(tmp_path / "mine.py")
-    wanted = "models/pair_loss.py", "models/dmf/training.py", "models/neural.py", "data/datasets.py"
+    wanted = (
+        "models/pair_loss.py",
+        "models/dmf/tower_training.py",
+        "models/neural.py",
+        "data/datasets.py",
+    )
     assert {tmp_path / "sizes.py", *(LIBRARY / name for name in wanted)} < files
     assert not any("own_data" in Path(file).parts or file.stem == "unused" for file in files)
+
+
+@pytest.mark.parametrize(
+    ("line", "covered"),
+    [
+        ("import numpy, json", True),
+        ("from beside import WIDTH", True),
+        ("from elsewhere import WIDTH", False),
+        ("def late():\n    import elsewhere", False),
+        ("import importlib", False),
+    ],
+)
+def test_code_from_another_folder_is_never_cached(tmp_path, monkeypatch, line, covered):
+    for folder, name in ("chapter", "beside"), ("other", "elsewhere"):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / f"{name}.py").write_text("WIDTH = 3")
+        monkeypatch.syspath_prepend(tmp_path / folder)
+    (tmp_path / "chapter/mine.py").write_text(f"{line}\nclass Mine: ...")
+    monkeypatch.delitem(sys.modules, "mine", raising=False)
+    assert bool(source_hash(import_module("mine").Mine)) == covered
 
 
 @pytest.mark.parametrize("damage", [lambda b: b[:-3], lambda b: b"\xff", lambda b: b[:-1] + b"9"])

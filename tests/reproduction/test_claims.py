@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from bs4 import BeautifulSoup
+from notebooks.fuzzy_cf.folds import RatingFolds
 
 from recbook.evaluation.intervals import Estimate, Measurement, mean_of
 from recbook.evaluation.leave_one_out import LeaveOneOut
-from recbook.evaluation.protocols import RatingFolds
 from recbook.evaluation.search import variants
 from recbook.models import IALS, Biases, Mean
 from recbook.reproduction.claims import verdict

@@ -2,12 +2,14 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 import pytest
+from notebooks.fuzzy_cf.folds import RatingFolds
 
 from recbook.data.registry import REGISTRY, Entry
 from recbook.errors import DataUnavailable, RecbookError
 from recbook.evaluation.intervals import Measurement
-from recbook.evaluation.protocols import Protocol, RatingFolds
-from recbook.models import Biases, Mean
+from recbook.evaluation.latest_fifth import LatestFifth
+from recbook.evaluation.protocols import Protocol, Split
+from recbook.models import Biases, ItemKNN, Mean
 from recbook.pages.display import Table
 from recbook.reproduction.lab import Lab, Trial
 from recbook.reproduction.project import CONTEXT_VARIABLE, Context
@@ -21,6 +23,9 @@ FOLDS = RatingFolds(shuffle=True)
 class Contrary(Protocol):
     """Validation prefers regularisation equal to the seed; the test prefers the opposite."""
 
+    def split(self, dataset, seed=0):
+        return Split(dataset.interactions, dataset.interactions)
+
     def measure(self, model, dataset, epochs=None):
         miss = abs(model.regularisation - model.seed)
         return {"mae": Measurement(miss if self.validation else -miss)}
@@ -29,6 +34,13 @@ class Contrary(Protocol):
 def test_tuning_reads_validation_data_seed_by_seed(planted):
     candidates = [Biases(regularisation=r) for r in (0, 1, 2)]
     assert Lab("toy").tune(planted, Contrary(), candidates, "mae", seeds=2) == candidates[:2]
+
+
+def test_tuning_takes_any_metric_and_cut_off(planted):
+    lab, grid = Lab("toy"), [ItemKNN(neighbours=1), ItemKNN(neighbours=15)]
+    assert lab.tune(planted, LatestFifth(), grid, "Recall@20", seeds=1) == grid[1:]
+    with pytest.raises(ValueError, match="Unknown metric 'auc'"):
+        lab.tune(planted, LatestFifth(), grid, "auc")
 
 
 def test_outside_the_runner_nothing_is_recorded(planted, tmp_path):

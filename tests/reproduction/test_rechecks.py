@@ -1,13 +1,13 @@
 from dataclasses import dataclass, replace
 
 import pytest
+from notebooks.fuzzy_cf.folds import RatingFolds
+from notebooks.mfm_hnn.visits import HeldOutVisits
 
 from recbook.errors import RecbookError
-from recbook.evaluation.held_out import HeldOutVisits
 from recbook.evaluation.intervals import Measurement
 from recbook.evaluation.leave_one_out import LeaveOneOut
-from recbook.evaluation.protocols import Census, RatingFolds
-from recbook.models import IALS, Biases, FuzzyCF
+from recbook.models import IALS, Biases, FuzzyCF, Popularity
 from recbook.models.dmf import DMF
 from recbook.models.item2vec import Item2Vec
 from recbook.models.mfm_hnn import MFMHNN
@@ -36,8 +36,11 @@ def test_a_fingerprint_repeats_and_tells_settings_apart(planted, model, changes)
         assert fingerprints.gap(take(**change), recorded) > fingerprints.TOLERANCE, change
 
 
-def test_a_protocol_that_trains_nothing_has_no_fingerprint(planted):
-    assert fingerprints.take(Biases(), Census(), planted) == []
+def test_dmfs_fingerprint_notices_gradients_that_are_never_cleared(planted, monkeypatch):
+    recorded = fingerprints.take(DMF(), HeldOutVisits(), planted)
+    monkeypatch.setattr("torch.optim.Adam.zero_grad", lambda _: None)
+    found = fingerprints.take(DMF(), HeldOutVisits(), planted)
+    assert fingerprints.gap(found, recorded) > 10 * fingerprints.TOLERANCE
 
 
 def test_kinds_differ_in_switches_but_not_in_numbers():
@@ -59,7 +62,36 @@ def test_a_score_moves_by_no_more_than_its_tolerance_or_a_fifth(recorded, passes
     assert rechecks.check_scores(run, record, {"hr": Measurement(passes)})
     with pytest.raises(RecbookError, match="DMF left its record in 'table': hr is"):
         rechecks.check_scores(run, record, {"hr": Measurement(fails)})
-    assert not rechecks.check_scores(run, record, {})  # nothing recomputed, so no mark
+    with pytest.raises(RecbookError, match="hr is no longer measured"):
+        rechecks.check_scores(run, record, {})
+
+
+@dataclass(kw_only=True)
+class Fading(Popularity):
+    """Right in its first epoch, and wrong after that."""
+
+    epochs: int = 9
+
+    def _fit(self):
+        for epoch in range(self.epochs):
+            self.counts = self.train.item_counts * (-1.0 if epoch else 1.0)
+            yield
+
+
+def test_only_the_audit_vouches_for_the_choice_of_epoch(planted, monkeypatch):
+    run = Run(planted, LeaveOneOut(negatives=5), Fading())
+    honest = Record(run.columns, "", {"table"}, run.execute(None).measurements)
+    rechecks.audit(run, honest)
+    late = run.execute(None, epochs=4).measurements | {"epochs": Measurement(4)}
+    with pytest.raises(RecbookError, match="validation chooses epoch 1, not 4"):
+        rechecks.audit(run, replace(honest, measurements=late))
+
+    monkeypatch.setenv(CONTEXT_VARIABLE, Context(as_published=True).dumps())
+    trials = {("Fading", "toy"): Trial(planted, run.protocol, run.model, 1)}
+    Lab("toy", "full").run("table", trials)
+    results = Lab("toy").run("table", trials)
+    assert "✓" in repr(results.grid("hr")) and "✓" not in repr(results.grid("epochs"))
+    assert results.table({"HR": "hr", "Epochs": "epochs"}).note.endswith("not cover: Epochs.")
 
 
 def test_a_row_whose_curves_were_not_recomputed_gets_no_mark(planted, monkeypatch):
@@ -90,5 +122,8 @@ def test_a_setting_that_is_never_retrained_is_still_checked(planted, monkeypatch
 
     monkeypatch.setattr(Switched, "_fit", faulty)
     monkeypatch.setattr("recbook.reproduction.runs.source_hash", lambda _: "edited")
-    with pytest.raises(RecbookError, match=r"fingerprint is off.*rarely_used"):
-        Lab("toy").run("errors", trials)
+    for profile in ("quick", "full"):
+        with pytest.raises(
+            RecbookError, match=r"fingerprint is off.*rarely_used.*--again Switched"
+        ):
+            Lab("toy", profile).run("errors", trials)

@@ -2,9 +2,9 @@ import shutil
 from pathlib import Path
 
 import pytest
+from notebooks.fuzzy_cf.folds import RatingFolds
 
 from recbook.errors import RecbookError
-from recbook.evaluation.protocols import RatingFolds
 from recbook.models import Biases, Mean
 from recbook.reproduction.claims import findings
 from recbook.reproduction.lab import Lab, Trial

@@ -1,45 +1,48 @@
 """The `recbook` command. Heavy imports wait until a command needs them."""
 
-import argparse
 import os
 import signal
 import sys
-from typing import NoReturn
+from contextlib import suppress
 
-from recbook.cli import book_commands, data_commands
 from recbook.errors import RecbookError
 
 
 def main(arguments: list[str] | None = None) -> int:
-    options = _parser().parse_args(arguments)
-    # Stop on SIGTERM as on Ctrl-C, so that workers and scratch files are cleared away.
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signals: list[int] = []
+
+    def stop(number: int, _: object) -> None:
+        signals.append(number)
+        raise KeyboardInterrupt
+
+    # Being ended or losing the terminal is like Ctrl-C: workers and scratch files are cleared away.
+    heeded = [
+        number
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+        if signal.getsignal(number) != signal.SIG_IGN  # as under nohup
+    ]
+    previous = {number: signal.signal(number, stop) for number in heeded}
     try:
+        from recbook.cli.parser import parse
+
+        options = parse(arguments)
         getattr(options.module, options.command)(options)
     except BrokenPipeError:  # as after `| head`; Python would complain again when it exits
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
-    except (RecbookError, OSError, MemoryError) as error:
-        print(f"recbook: {str(error) or 'Out of memory.'}", file=sys.stderr)
-        return 1
-    except KeyboardInterrupt:
-        print("recbook: stopped.", file=sys.stderr)
-        return 130
+    except BaseException as error:
+        if signals:  # a library that is interrupted while it loads may raise anything
+            return _failed("stopped.", 130)
+        if isinstance(error, RecbookError | OSError | MemoryError):
+            return _failed(str(error) or "Out of memory.", 1)
+        raise
     finally:
-        signal.signal(signal.SIGTERM, previous)
+        for number, handler in previous.items():
+            signal.signal(number, handler)
     return 0
 
 
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{self.prog}: {message}. See --help.\n")
-
-
-def _parser() -> argparse.ArgumentParser:
-    parser = _Parser(prog="recbook", description="Build the book, or try its models on your data.")
-    commands = parser.add_subparsers(required=True, dest="command", metavar="COMMAND")
-    for module in (data_commands, book_commands):
-        module.add_commands(commands.add_parser)
-        for command in commands.choices.values():
-            command.set_defaults(module=command.get_default("module") or module)
-    return parser
+def _failed(message: str, status: int) -> int:
+    with suppress(OSError):  # the terminal may be gone
+        print(f"recbook: {message}", file=sys.stderr)
+    return status

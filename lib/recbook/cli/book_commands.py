@@ -106,19 +106,14 @@ def _run_notebooks(options: Namespace) -> tuple["NotebookRunner", "Logs"]:
 
 
 def _audit(options: Namespace) -> None:
-    from recbook.reproduction.audit import audit
+    from recbook.publishing.audit import audit
 
     others = options.parameters, options.jobs, options.scheduler, options.device
     if options.profile == "full" or options.again is not None or any(others):
         raise RecbookError("--audit takes only a chapter, --seed and --strict.")
-    runner = _runner(options)
-    folders = [paths[0].parent for paths in runner.chapters(options.chapter).values()]
     seed = random.randrange(10**6) if options.seed is None else options.seed
     print(f"Auditing with --seed {seed}.", flush=True)
-    done = audit(folders, options.audit, seed, runner.data)
-    print(f"{done.matched} of the {done.records} recorded runs were retrained, and all match.")
-    if done.passed_over:
-        print(f"{done.passed_over} were passed over: their data or class is not at hand.")
+    print(audit(_runner(options), options.chapter, options.audit, seed))
 
 
 def _minutes(text: str) -> float:

@@ -36,6 +36,9 @@ def add_commands(add: Callable[..., ArgumentParser]) -> None:
     whose.add_argument(
         "--liked", nargs="+", action="extend", metavar="ID", help="for someone new who likes these"
     )
+    train.add_argument(
+        "--no-users", action="store_true", help="keep no user and no history, to hand it over"
+    )
     recommend.add_argument("--why", action="store_true", help="name the item that counted most")
     similar.add_argument("--item", metavar="ID", help="default: every item")
     _add_output(compare, "default: report.html", default=Path("report.html"))
@@ -43,6 +46,9 @@ def add_commands(add: Callable[..., ArgumentParser]) -> None:
     _add_output(vectors, ".txt, in word2vec's format (default: on standard output), or .parquet")
     for command in (recommend, similar):
         command.add_argument("-n", type=whole_from(1), default=10, help="list length (default: 10)")
+        command.add_argument(
+            "--only", nargs="+", action="extend", metavar="ID", help="the only items allowed"
+        )
         _add_output(command, ".csv (default: on standard output), .json, .jsonl or .parquet")
     for command in (train, recommend, similar, vectors):
         command.add_argument(
@@ -80,6 +86,10 @@ def _add_comparing(compare: ArgumentParser) -> None:
     add(
         "--jobs", type=whole_from(1), metavar="N", help="models to train at once (default: up to 2)"
     )
+    add(
+        "--same-sitting", action="store_true",
+        help="test what users do next, and not what they do when they come back",
+    )  # fmt: skip
     add("--scheduler", metavar="ADDRESS", help="train on this Dask cluster")
 
 

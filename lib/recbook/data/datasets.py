@@ -1,12 +1,12 @@
-"""The book's data sets, by name."""
+"""A data set: interactions, and what else is known."""
 
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 import pandas as pd
 
 from recbook.data.interactions import Interactions
+from recbook.data.log import Log
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,17 +18,4 @@ class Dataset:
     items: pd.DataFrame | None = None  # indexed by item id: `title`, `genres` (a list)
     candidates: np.ndarray | None = None  # a published test: per user, the answer then negatives
     baskets: Interactions | None = None  # the same purchases, with each order as a user
-
-
-@cache
-def load(name: str) -> Dataset:
-    """The data set `name`, downloaded if need be. Rows keep the order of the file."""
-    # The code that downloads is slow to import, and a saved model needs none of it.
-    import pyarrow
-
-    from recbook.data.download import fetch
-    from recbook.data.readers import READERS
-
-    dataset = READERS[name](name, fetch(name))
-    pyarrow.default_memory_pool().release_unused()  # parsing takes many times what it keeps
-    return dataset
+    log: Log | None = None  # the rows as they happened, where a pair may have several

@@ -9,7 +9,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from recbook.data.ids import numbered, order, positions
+from recbook.data.ids import numbered, order
+from recbook.data.lookup import Lookup
+
+ONE_USER = pd.Index([0])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -118,6 +121,14 @@ class Interactions:
         return np.bincount(self.items, minlength=self.n_items)
 
     @cached_property
+    def like_counts(self) -> np.ndarray:
+        return np.bincount(self.items[~self.disliked], minlength=self.n_items)
+
+    @cached_property
+    def rating_range(self) -> tuple[float, float]:
+        return float(np.nanmin(self.ratings)), float(np.nanmax(self.ratings))
+
+    @cached_property
     def seen(self) -> sparse.csr_array:
         """Users × items, 1 where there is a row."""
         return self.matrix(np.ones(len(self)))
@@ -137,6 +148,15 @@ class Interactions:
         size, edges = self.n_items + self.n_users, (self.items, self.n_items + self.users)
         graph = sparse.coo_array((np.ones(len(self), bool), edges), (size, size))
         return sparse.csgraph.connected_components(graph, directed=False)[1][: self.n_items]
+
+    def cells_of(self, users: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The rows and columns of `seen[users]`, without making it. The user -1 has none."""
+        if self.n_users == len(users) == 1 and users[0] == 0:
+            return self.users, self.items
+        counts = np.where(users < 0, 0, self.user_counts[users])
+        rows, shifts = np.arange(len(users)), self.seen.indptr[users] - (counts.cumsum() - counts)
+        places = np.arange(counts.sum()) + np.repeat(shifts, counts)
+        return np.repeat(rows, counts), self.seen.indices[places]
 
     def matrix(self, values: np.ndarray | None = None) -> sparse.csr_array:
         """Users × items, holding each row's rating or its entry in `values`."""
@@ -194,25 +214,43 @@ class Interactions:
         new = item_ids.difference(self.item_ids, sort=False)
         return replace(self, item_ids=self.item_ids.append(new[order(new)]))
 
-    def history(self, items: Iterable[Hashable] | Mapping[Hashable, float]) -> Self:
+    def history(self, items: Iterable[Hashable] | Mapping[Hashable, float]) -> "Interactions":
         """One new user's rows, oldest first. An item without a rating gets the top one."""
-        found = self.item_positions(list(items) if isinstance(items, Mapping) else items)
-        if not len(found):
-            raise ValueError("A history needs at least one item.")
-        ratings = np.full(len(found), np.nanmax(self.ratings))
+        found = self.item_lookup.noting_unknown(items, "passed over")
+        ratings = np.full(len(found), self.rating_range[1])
         if isinstance(items, Mapping):
             ratings = np.array(list(items.values()), dtype=float)
             if not np.isfinite(ratings).all():
                 raise ValueError("Ratings must be finite numbers.")
-        places = np.flatnonzero(~pd.Index(found).duplicated(keep="last"))
+        last_place = {item: place for place, item in enumerate(found.tolist()) if item >= 0}
+        places = np.array(sorted(last_place.values()), dtype=int)
         rows = np.zeros(len(places), int), found[places], ratings[places], places
-        return type(self)(*rows, pd.Index([0]), self.item_ids, None, self.dislike_below)
+        return Interactions(*rows, ONE_USER, self.item_ids, None, self.dislike_below)
+
+    @cached_property
+    def user_lookup(self) -> Lookup:
+        return Lookup(self.user_ids, "user")
+
+    @cached_property
+    def item_lookup(self) -> Lookup:
+        return Lookup(self.item_ids, "item")
 
     def user_positions(self, ids: Iterable[object]) -> np.ndarray:
-        return positions(self.user_ids, ids, "user")
+        return self.user_lookup.positions(ids)
 
     def item_positions(self, ids: Iterable[object]) -> np.ndarray:
-        return positions(self.item_ids, ids, "item")
+        return self.item_lookup.positions(ids)
+
+    def find_users(self, ids: Iterable[Hashable] | None) -> np.ndarray:
+        """The positions of those who are to get a list, or of all; -1 for an unknown one."""
+        if ids is None:
+            return np.arange(self.n_users)
+        return self.user_lookup.noting_unknown(ids, "given popular items")
+
+    def item_flags(self, ids: Iterable[Hashable]) -> np.ndarray:
+        """Whether each item is among `ids`."""
+        found = self.item_lookup.noting_unknown(ids, "passed over")
+        return np.bincount(found[found >= 0], minlength=self.n_items) > 0
 
 
 def group_means(groups: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:

@@ -4,15 +4,17 @@ import csv
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pooch
+import pyarrow
 
 from recbook.atomic import write_atomically
-from recbook.data.datasets import Dataset, load
-from recbook.data.download import cache_folder
+from recbook.data.datasets import Dataset
+from recbook.data.download import cache_folder, fetch
 from recbook.data.interactions import Interactions
 from recbook.data.tag_genres import genres_by_vote
 
@@ -22,6 +24,14 @@ ML_100K_GENRES = (
     "unknown Action Adventure Animation Children's Comedy Crime Documentary Drama Fantasy "
     "Film-Noir Horror Musical Mystery Romance Sci-Fi Thriller War Western"
 )
+
+
+@cache
+def load(name: str) -> Dataset:
+    files = fetch(name)
+    dataset = READERS[name](name, files)
+    pyarrow.default_memory_pool().release_unused()  # parsing takes many times what it keeps
+    return dataset
 
 
 def read_colon_table(path: Path, names: list[str]) -> pd.DataFrame:

@@ -1,52 +1,40 @@
-"""Choose the epoch on validation data."""
+"""The one way to choose an epoch: train until the validation score has stopped rising."""
 
 import copy
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
 
-from recbook.data import Dataset, Interactions
-from recbook.evaluation.protocols import Measurements, Protocol
+import pandas as pd
+
+from recbook.data import Interactions
+from recbook.models import Model
 
 
-@dataclass(frozen=True, kw_only=True)
-class StopsEarly(Protocol):
-    """A protocol under which validation rows choose the epoch, in a test run too."""
-
-    validates_too = True
-
-    if TYPE_CHECKING:  # each protocol declares it, since records name fields in their own order
-        patience: int = 0
-
-    def still_improving(self, model: Any, found: Measurements) -> bool:
-        if "epochs" not in found or not hasattr(model, "epochs"):
-            return False
-        return found["epochs"].value + self.patience > model.epochs
+def most_epochs(model: Model) -> int | None:
+    """The model's cap on its epochs. With several rounds, `epochs` cannot name where to stop."""
+    settings = model.settings()
+    return settings.get("epochs") if settings.get("rounds", 1) == 1 else None
 
 
 def fit_to_best_epoch(
-    model: Any,
+    model: Model,
     train: Interactions,
-    dataset: Dataset,
-    score: Callable[[Any], float],
+    items: pd.DataFrame | None,
+    score: Callable[[int, Model], float],
     patience: int,
-    epochs: int | None = None,
-) -> tuple[Any, int]:
-    """The model as it was at its best `score`, and that epoch (0 if it has no epochs).
+) -> tuple[Model, int]:
+    """The model as it was at its highest `score`, and that epoch (0 if it has no epochs).
 
-    Training ends after `patience` epochs without a better score. Given `epochs`, it simply
-    ends there, which replays an earlier choice.
+    Training ends after `patience` epochs without a higher score.
     """
-    if epochs is not None:
-        return model.fit(train, dataset.items, lambda epoch, _: epoch >= epochs), epochs
     best, best_epoch, best_score = model, 0, -float("inf")
 
-    def on_epoch(epoch: int, current: Any) -> bool:
+    def on_epoch(epoch: int, current: Model) -> bool:
         nonlocal best, best_epoch, best_score
-        if (value := score(current)) > best_score:
-            shared = {id(data): data for data in (current.known, current.train, current.items)}
-            best, best_epoch, best_score = copy.deepcopy(current, shared), epoch, value
+        if (value := score(epoch, current)) > best_score:
+            data = current.known, current.train, current.items, current.lister
+            best = copy.deepcopy(current, {id(shared): shared for shared in data})
+            best_epoch, best_score = epoch, value
         return epoch - best_epoch >= patience
 
-    model.fit(train, dataset.items, on_epoch)
+    model.fit(train, items, on_epoch)
     return best, best_epoch

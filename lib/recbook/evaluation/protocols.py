@@ -1,127 +1,155 @@
-"""A protocol says how a model is split, trained and scored. The model's seed picks the fold."""
+"""A protocol is a test: how the data are split, and how a model that was fitted is scored."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, fields
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from time import process_time
-from typing import Any, ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
+import pandas as pd
 
 from recbook.data import Dataset, Interactions
-from recbook.evaluation import metrics, splits
+from recbook.evaluation import metrics
+from recbook.evaluation.early_stopping import fit_to_best_epoch, most_epochs
 from recbook.evaluation.intervals import Measurement
+from recbook.evaluation.metrics import CUTOFF, Metric, Ranks
+from recbook.models import Model
 
 Measurements = dict[str, Measurement]
-CUTOFF = 10
-VALIDATION_NDCG = "validation_ndcg"
+VALIDATED = "validated"  # the validation score of the epoch that was chosen
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    train: Interactions
+    test: Interactions  # the rows to find
+    items: pd.DataFrame | None = None  # the catalogue, as the model is given it
+    known: Interactions | None = None  # what users have by the test, if that is more than `train`
+    allowed: np.ndarray | None = None  # flags the only items that are ranked
+    draw: Callable[[], np.ndarray] | None = None  # gives `candidates`
+    validation: "Split | None" = None  # the rows that choose the epoch, if any do
+
+    @property
+    def had(self) -> Interactions:
+        """The rows whose items are no candidates for their users."""
+        return self.train if self.known is None else self.known
+
+    @cached_property
+    def candidates(self) -> np.ndarray | None:
+        """In a sampled test, a row of items for each test row, with its own first."""
+        return self.draw() if self.draw else None
+
+    def choosing_the_epoch(self) -> Self:
+        """The same rows as a validation run uses them: they choose the epoch too."""
+        return replace(self, validation=self)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Protocol(ABC):
-    validation: bool = False  # score rows taken from the training data; the test rows go unread
+    """A subclass defines `split`. It ranks the test rows' items, unless it defines `score` too."""
 
-    # A test run trains just as a validation run does, and measures VALIDATION_NDCG on its way.
+    validation: bool = False  # score rows taken from the training data; the test rows go unread
+    metric: str = "ndcg"  # it chooses epochs and settings, and may have a cut-off: "recall@20"
+
+    reported: ClassVar[tuple[str, ...]] = ("precision", "recall", "ndcg")
+    # A test run trains just as a validation run does, and measures VALIDATED on its way.
     validates_too: ClassVar[bool] = False
 
-    @abstractmethod
-    def measure(self, model: Any, dataset: Dataset, epochs: int | None = None) -> Measurements:
-        """Fit `model` and measure it. `epochs` replays an earlier run's choice of epoch."""
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "metric", str(Metric.named(self.metric)))
 
-    def still_improving(self, model: Any, found: Measurements) -> bool:
+    @abstractmethod
+    def split(self, dataset: Dataset, seed: int = 0) -> Split:
+        """The rows to train on and to find. A protocol with folds takes the seed for the fold."""
+
+    def score(self, model: Model, split: Split) -> Measurements:
+        found = self.measured(split.test, self.ranks(model, split))
+        scorer, cutoff = self.scorer(model, split), Metric.named(self.metric).cutoff
+        shown = metrics.catalogue_coverage(scorer, split.had, np.unique(split.test.users), cutoff)
+        return found | {"items_shown": Measurement(shown)}
+
+    def scorer(self, model: Model, split: Split) -> metrics.Scorer:
+        return metrics.among(split.allowed, model.scores)
+
+    def ranks(self, model: Model, split: Split) -> Ranks:
+        if split.candidates is not None:
+            return metrics.sampled_ranks(model.candidate_scores, split.test, split.candidates)
+        return metrics.full_ranks(self.scorer(model, split), split.had, split.test, self.depth)
+
+    @property
+    def depth(self) -> int:
+        """How far down a list any of the metrics reads."""
+        return max(CUTOFF, Metric.named(self.metric).cutoff)
+
+    def measured(self, test: Interactions, ranks: Ranks, prefix: str = "") -> Measurements:
+        """The usual metrics and the chosen one, at 10 and at the chosen cut-off."""
+        chosen, found = Metric.named(self.metric), {}
+        for cutoff in dict.fromkeys([CUTOFF, chosen.cutoff]):
+            kinds = dict.fromkeys([*self.reported, chosen.kind])
+            for kind, value in metrics.ranking_metrics(test, ranks, cutoff, kinds).items():
+                found[f"{prefix}{Metric(kind, cutoff)}"] = value
+        return found
+
+    def waits(self, model: Model) -> int:
+        """The epochs without progress after which training ends. Some models start on a plateau."""
+        return max(3, (most_epochs(model) or 0) // 5)
+
+    def watch(self, model: Model, split: Split, epoch: int, found: Measurements) -> None:  # noqa: B027
+        """Called after each epoch, for a protocol that adds learning curves to `found`."""
+
+    def fit(
+        self, model: Model, split: Split, epochs: int | None = None
+    ) -> tuple[Model, Measurements]:
+        """The model at the epoch that validation chooses, or at `epochs`, and how that went."""
+        found: Measurements = {}
+        start, check = process_time(), split.validation
+
+        def validate(epoch: int, current: Model) -> float:
+            assert check is not None
+            self.watch(current, split, epoch, found)
+            return self._validated(current, check)
+
+        if check is None:
+            model.fit(split.train, split.items, lambda e, now: self.watch(now, split, e, found))
+        elif epochs:
+            model.fit(split.train, split.items, lambda epoch, _: epoch >= epochs)
+        else:
+            model, best = fit_to_best_epoch(
+                model, split.train, split.items, validate, self.waits(model)
+            )
+            found |= {"epochs": Measurement(best)} if best else {}
+        found["seconds"] = Measurement(process_time() - start)
+        if check is not None:
+            found[VALIDATED] = Measurement(self._validated(model, check))
+        return model, found
+
+    def _validated(self, model: Model, check: Split) -> float:
+        kind, cutoff = Metric.named(self.metric)
+        by_user = metrics.per_user_metrics(check.test, self.ranks(model, check), cutoff)
+        return float(by_user[kind][check.test.user_counts > 0].mean())
+
+    def measure(self, model: Model, dataset: Dataset, epochs: int | None = None) -> Measurements:
+        """Split, fit and score. `epochs` replays an earlier run's choice of epoch."""
+        split = self.split(dataset, model.seed)
+        model, found = self.fit(model, split, epochs)
+        if self.validation and VALIDATED in found:
+            return found | {self.metric: found[VALIDATED]}
+        scored = self.score(model, split)
+        seconds = sum(part["seconds"].value for part in (found, scored) if "seconds" in part)
+        return found | scored | {"seconds": Measurement(seconds)}
+
+    def still_improving(self, model: Model, found: Measurements) -> bool:
         """Whether the model's epoch cap, and not the validation data, ended its training."""
-        return False
+        cap = most_epochs(model)
+        return bool(cap and "epochs" in found and found["epochs"].value + self.waits(model) > cap)
+
+    def changed(self) -> dict[str, object]:
+        """The settings that are not the defaults."""
+        values = {field: getattr(self, field.name) for field in fields(self)}
+        return {field.name: value for field, value in values.items() if value != field.default}
 
     def __str__(self) -> str:
-        values = [(f, getattr(self, f.name)) for f in fields(self)]
-        changed = ", ".join(f"{f.name}={value}" for f, value in values if value != f.default)
-        return f"{type(self).__name__}({changed})"
-
-
-@dataclass(frozen=True, kw_only=True)
-class Census(Protocol):
-    """Count the data, so that a table of sizes is recorded like any other. It ignores the model."""
-
-    def measure(self, model: Any, dataset: Dataset, epochs: int | None = None) -> Measurements:
-        data = dataset.interactions
-        counts = {"users": data.n_users, "items": data.n_items, "ratings": len(data)}
-        counts["rare_items"] = int((data.item_counts < 5).sum())
-        return {name: Measurement(count) for name, count in counts.items()}
-
-
-@dataclass(frozen=True, kw_only=True)
-class RatingProtocol(Protocol):
-    @abstractmethod
-    def split(self, data: Interactions, fold: int) -> splits.Split: ...
-
-    def measure(self, model: Any, dataset: Dataset, epochs: int | None = None) -> Measurements:
-        train, test = self.split(dataset.interactions, model.seed)
-        start = process_time()
-        predictions, covered = model.fit(train, dataset.items).estimate(test.users, test.items)
-        facts = {"seconds": process_time() - start, "ratings": len(train), **model.diagnostics()}
-        return {
-            **metrics.rating_metrics(test, predictions),
-            "coverage": metrics.mean_over_rows(test, covered),
-            **{name: Measurement(float(value)) for name, value in facts.items()},
-        }
-
-
-@dataclass(frozen=True, kw_only=True)
-class RatingFolds(RatingProtocol):
-    """Predict the ratings of one fold in five from the other four."""
-
-    shuffle: bool = False  # random folds, instead of ML-100K's published runs of lines
-    users: float = 1.0  # use this share of the users
-    keep: float = 1.0  # thin the training ratings to this share
-
-    def split(self, data: Interactions, fold: int) -> splits.Split:
-        train, test = (splits.random_fold if self.shuffle else splits.standard_fold)(data, fold)
-        chosen = np.random.default_rng([fold, 1]).random(data.n_users) < self.users
-        train, test = train[chosen[train.users]], test[chosen[test.users]]
-        if self.validation:
-            train, test = splits.holdout(train, 0.1, [fold, 2])
-        return train[splits.random_keys(train, [fold, 3]) < self.keep], test
-
-
-@dataclass(frozen=True, kw_only=True)
-class NewItemFolds(RatingProtocol):
-    """Predict every rating of one item in five; training has none of them."""
-
-    def split(self, data: Interactions, fold: int) -> splits.Split:
-        fifth = np.random.default_rng(0).permutation(data.n_items)[data.items] % splits.FOLDS
-        tested = (fold + 1) % splits.FOLDS if self.validation else fold
-        return data[(fifth != fold) & (fifth != tested)], data[fifth == tested]
-
-
-@dataclass(frozen=True, kw_only=True)
-class NewUserFolds(RatingFolds):
-    """One user in five keeps only `given` training ratings; only those users are tested."""
-
-    given: int = 5
-
-    def split(self, data: Interactions, fold: int) -> splits.Split:
-        train, test = super().split(data, fold)
-        new = np.random.default_rng(0).permutation(data.n_users) % splits.FOLDS == fold
-        place = splits.place_within_user(train, splits.random_keys(train, [fold, 4]))
-        return train[~new[train.users] | (place < self.given)], test[new[test.users]]
-
-
-@dataclass(frozen=True, kw_only=True)
-class RankingFolds(Protocol):
-    """Rank all unseen items; the fold's items rated `liked` or above should reach the top ten."""
-
-    liked: float = 4.0
-
-    def measure(self, model: Any, dataset: Dataset, epochs: int | None = None) -> Measurements:
-        train, test = RatingFolds(validation=self.validation).split(
-            dataset.interactions, model.seed
-        )
-        return top_ten(
-            model.fit(train, dataset.items).scores, train, test[test.ratings >= self.liked]
-        )
-
-
-def top_ten(scorer: metrics.Scorer, known: Interactions, test: Interactions) -> Measurements:
-    """Precision, recall, NDCG and catalogue coverage, ranking every item that is not `known`."""
-    ranks = metrics.full_ranks(scorer, known, test)
-    coverage = metrics.catalogue_coverage(scorer, known, np.unique(test.users), CUTOFF)
-    return {**metrics.ranking_metrics(test, ranks, CUTOFF), "items_shown": Measurement(coverage)}
+        settings = ", ".join(f"{name}={value}" for name, value in self.changed().items())
+        return f"{type(self).__name__}({settings})"

@@ -2,15 +2,22 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import fields, replace
+from dataclasses import replace
 from itertools import product
 from numbers import Real
-from typing import Any, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar, get_type_hints
 
 import numpy as np
 
-Settings = TypeVar("Settings", bound=Any)  # a model, untrained
-ERRORS = ("mae", "rmse")  # the metrics for which less is better
+from recbook.evaluation.metrics import ERRORS
+from recbook.models import Model
+
+Settings = TypeVar("Settings", bound=Model)  # a model, untrained
+
+
+class Choice(NamedTuple, Generic[Settings]):
+    model: Settings
+    at_edges: dict[str, float]  # its settings that lie at an end of the values tried
 
 
 def variants(model: Settings, **choices: Sequence[Any]) -> list[Settings]:
@@ -24,13 +31,13 @@ def search(
     metric: str,
     widen: int = 0,
     most: Mapping[str, float] | None = None,
-) -> Settings:
+) -> Choice[Settings]:
     """The candidate with the best validation score; the first of equals.
 
     `validate` scores several in one call, so that it can spread the work or read records. One
     that failed scores NaN. While the best lies at an edge of the grid, the search steps past
-    that edge, up to `widen` times. Edges that remain are noted in the result's `at_edges`.
-    `most` gives the largest values that the data allow; there is nothing past those.
+    that edge, up to `widen` times. `most` gives the largest values that the data allow;
+    there is nothing past those.
     """
     tried: list[Settings] = []
     scores, waiting = np.empty(0), list(candidates)
@@ -42,8 +49,7 @@ def search(
         further = _past_the_edges(best, tried, most or {})
         if not (waiting := list(further.values())):
             break
-    edges = dict(best.at_edges) | {name: getattr(best, name) for name in further}
-    return replace(best, at_edges=tuple(edges.items()))
+    return Choice(best, {name: getattr(best, name) for name in further})
 
 
 def _past_the_edges(
@@ -67,10 +73,10 @@ def _is_number(value: object) -> bool:
 def _step(model: Settings, name: str, inner: float, most: float) -> Settings | None:
     """The grid's last ratio again, or less if the model refuses that. Nothing lies beyond zero."""
     edge = getattr(model, name)
-    whole = next(f.type for f in fields(model) if f.name == name) in (int, int | None)
+    whole = get_type_hints(type(model))[name] in (int, int | None)
     ratio = edge / inner if edge * inner > 0 else 2
     for share in (1, 1 / 2, 1 / 4, 1 / 8):
-        value = min(edge * ratio**share, most)
+        value: Any = min(edge * ratio**share, most)
         value = round(value) if whole else float(f"{value:.3g}")
         with suppress(ValueError):
             if value != edge:

@@ -8,7 +8,7 @@ import numpy as np
 
 from recbook.data import Dataset, Interactions
 
-Split = tuple[Interactions, Interactions]
+Parts = tuple[Interactions, Interactions]
 FOLDS = 5
 LIKED = 4
 
@@ -29,7 +29,7 @@ def place_within_user(data: Interactions, *keys: np.ndarray) -> np.ndarray:
     return places
 
 
-def leave_latest_out(data: Interactions, seed: int = 0, ties: str = "random") -> Split:
+def leave_latest_out(data: Interactions, seed: int = 0, ties: str = "random") -> Parts:
     """Hold out each user's latest row. A user with a single row is not tested.
 
     Among rows with the same latest time, `ties` picks a `random` one, or the one with the
@@ -41,28 +41,13 @@ def leave_latest_out(data: Interactions, seed: int = 0, ties: str = "random") ->
     return leave_first_out(data, ~is_latest(data), tie_keys[ties])
 
 
-def leave_answer_out(dataset: Dataset, ties: str = "random") -> Split:
+def leave_answer_out(dataset: Dataset, ties: str = "random") -> Parts:
     """Hold out each user's latest row, or the answer of the data set's published test."""
     data = dataset.interactions
     if dataset.candidates is None:
         return leave_latest_out(data, ties=ties)
     held = data.items == dataset.candidates[data.users, 0]
     return data[~held], data[held]
-
-
-def before_the_moment(data: Interactions, share: float = 0.8) -> np.ndarray:
-    """Whether each row is among the earliest `share` of all the rows."""
-    if data.times is None:
-        raise ValueError("This split needs a column 'time'.")
-    return data.times <= np.quantile(data.times, share)
-
-
-def at_one_moment(data: Interactions, share: float = 0.8) -> Split:
-    """The rows up to one moment, and the later rows whose user and item were known by then."""
-    early = before_the_moment(data, share)
-    before = data[early]
-    known = (before.user_counts[data.users] > 0) & (before.item_counts[data.items] > 0)
-    return before, data[~early & known]
 
 
 def is_latest(data: Interactions) -> np.ndarray:
@@ -80,13 +65,13 @@ def last_times(data: Interactions) -> np.ndarray:
     return last
 
 
-def leave_first_out(data: Interactions, *keys: np.ndarray) -> Split:
+def leave_first_out(data: Interactions, *keys: np.ndarray) -> Parts:
     """Hold out the row that sorts first by `keys`, for each user who has two or more."""
     held = (place_within_user(data, *keys) == 0) & (data.user_counts[data.users] > 1)
     return data[~held], data[held]
 
 
-def holdout(data: Interactions, fraction: float, seed: int | list[int] = 0) -> Split:
+def holdout(data: Interactions, fraction: float, seed: int | list[int] = 0) -> Parts:
     """Hold out a random `fraction` of each user's rows, rounded down."""
     if not 0 < fraction < 1:
         raise ValueError(f"fraction must lie between 0 and 1, not {fraction}.")
@@ -96,27 +81,17 @@ def holdout(data: Interactions, fraction: float, seed: int | list[int] = 0) -> S
     return data[~held], data[held]
 
 
-def latest_users(data: Interactions, fraction: float) -> Split:
-    """Hold out the latest `fraction` of the users, whole, each by the time of their last row.
-
-    It suits baskets. No training row is later than a held-out user's last, and no moment is cut.
-    """
-    last = last_times(data)
-    held = last[data.users] > np.quantile(last[data.user_counts > 0], 1 - fraction)
-    return data[~held], data[held]
-
-
-def standard_fold(data: Interactions, fold: int) -> Split:
+def standard_fold(data: Interactions, fold: int) -> Parts:
     """Hold out the `fold`-th fifth of the file (0 to 4): ML-100K's published u1 to u5."""
     return _hold_fifth(data, np.arange(len(data)), fold)
 
 
-def random_fold(data: Interactions, fold: int) -> Split:
+def random_fold(data: Interactions, fold: int) -> Parts:
     """The same after one fixed shuffle, for files that are sorted by user."""
     return _hold_fifth(data, random_keys(data, 0).argsort().argsort(), fold)
 
 
-def _hold_fifth(data: Interactions, line_numbers: np.ndarray, fold: int) -> Split:
+def _hold_fifth(data: Interactions, line_numbers: np.ndarray, fold: int) -> Parts:
     if fold not in range(FOLDS):
         raise ValueError(f"fold must be 0 to {FOLDS - 1}, not {fold}.")
     held = line_numbers * FOLDS // len(data) == fold

@@ -1,12 +1,13 @@
 """The papers' models and the shared baselines, behind the interface of `Model`."""
 
 from recbook.models.base import Model
+from recbook.models.ease import EASE
 from recbook.models.factor_baselines import BPR, IALS
 from recbook.models.families import RatingModel
 from recbook.models.fuzzy_cf import FuzzyCF
-from recbook.models.ranking_baselines import EASE, ItemKNN, Popularity
+from recbook.models.loading import load_model
+from recbook.models.neighbours import ItemKNN, Popularity, RP3Beta
 from recbook.models.rating_baselines import Biases, Mean, SlopeOne
-from recbook.models.saving import load_model
 
 __all__ = [
     "BPR",
@@ -18,6 +19,7 @@ __all__ = [
     "Mean",
     "Model",
     "Popularity",
+    "RP3Beta",
     "RatingModel",
     "SlopeOne",
     "load_model",

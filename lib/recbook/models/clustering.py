@@ -5,8 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import scipy  # its submodules load on first use, so that other models start without them
 
-from recbook.models.settings import require_positive
-
 MERGE_DISTANCE = 0.01  # centres closer than this, on 0/1 features, are one centre
 MAX_STEPS = 2000
 
@@ -58,9 +56,8 @@ class Partition:
 
 def starting_centres(points: np.ndarray, clusters: int, seed: int) -> np.ndarray:
     """Distinct points, drawn in proportion to how often they occur. Equal centres never part."""
-    require_positive(clusters=clusters)
     distinct, counts = np.unique(points, axis=0, return_counts=True)
-    if clusters > len(distinct):
+    if not 0 < clusters <= len(distinct):
         raise ValueError(f"Cannot make {clusters} clusters from {len(distinct)} distinct points.")
     rng = np.random.default_rng(seed)
     return distinct[rng.choice(len(distinct), clusters, replace=False, p=counts / counts.sum())]

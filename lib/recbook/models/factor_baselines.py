@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from recbook.data import Interactions
-from recbook.models.families import VectorModel, least_squares_user
-from recbook.models.settings import require_not_negative, require_positive
-from recbook.ranking import cosines
+from recbook.models.families import VectorModel
+from recbook.models.steps import limited
 
 FOLD_IN_PAIRS = 5000
 
@@ -20,41 +20,40 @@ FOLD_IN_PAIRS = 5000
 class FactorModel(VectorModel):
     """A model that learns its vectors directly."""
 
-    factors: int = 64
-    epochs: int = 15
-
-    def _check_settings(self) -> None:
-        require_positive(factors=self.factors, epochs=self.epochs)
+    factors: PositiveInt = 64
+    epochs: PositiveInt = 15
 
     def _run(self, solver: Any) -> Iterator[None]:
         """Drive one of `implicit`'s solvers an epoch at a time."""
+        from implicit.recommender_base import ModelFitError
+
         seen = sparse.csr_matrix(self.train.seen)
-        for _ in self.limited(range(self.epochs)):
-            solver.fit(seen, show_progress=False)
-            self.user_vectors, self.item_vectors = solver.user_factors, solver.item_factors
+        for _ in limited(range(self.epochs)):
+            try:
+                solver.fit(seen, show_progress=False)
+            except ModelFitError as error:
+                raise ValueError(
+                    "The training diverged. Lower learning_rate, or raise regularisation."
+                ) from error
+            self.user_vectors = solver.user_factors.copy()
+            self.item_vectors = solver.item_factors.copy()
             yield
 
-    def similarities(self, items: np.ndarray) -> np.ndarray:
-        return cosines(self.item_vectors[:, : self.factors], items)  # BPR appends a bias
+    def compared_vectors(self) -> np.ndarray:
+        return self.item_vectors[:, : self.factors]  # BPR appends a bias
 
 
 @dataclass(kw_only=True)
 class IALS(FactorModel):
     """Least squares over all cells, where a seen cell weighs `confidence` and an unseen one 1."""
 
-    regularisation: float = 20.0
-    confidence: float = 3.0
+    regularisation: NonNegativeFloat = 20.0
+    confidence: PositiveFloat = 3.0
 
     tolerance = 0.003
 
-    def _check_settings(self) -> None:
-        super()._check_settings()
-        require_positive(confidence=self.confidence)
-        require_not_negative(regularisation=self.regularisation)
-
     def fold_in(self, history: Interactions) -> np.ndarray:
-        weights = self.confidence, self.regularisation
-        return least_squares_user(self.item_vectors, history.items, *weights)
+        return self._least_squares_user(history.items, self.confidence, self.regularisation)
 
     def _fit(self) -> Iterator[None]:
         from implicit.cpu.als import AlternatingLeastSquares
@@ -76,17 +75,12 @@ class BPR(FactorModel):
     taste relative to popularity. Adding `popularity` × log(count) puts the popularity back.
     """
 
-    regularisation: float = 0.01
-    learning_rate: float = 0.05
+    regularisation: NonNegativeFloat = 0.01
+    learning_rate: PositiveFloat = 0.05
     popularity: float = 1.0
-    epochs: int = 100
+    epochs: PositiveInt = 100
 
     tolerance = 0.005
-
-    def _check_settings(self) -> None:
-        super()._check_settings()
-        require_positive(learning_rate=self.learning_rate)
-        require_not_negative(regularisation=self.regularisation)
 
     def _fit(self) -> Iterator[None]:
         from implicit.cpu.bpr import BayesianPersonalizedRanking
@@ -117,4 +111,6 @@ class BPR(FactorModel):
         return np.append(user, 1)
 
     def _score_vectors(self, vectors: np.ndarray) -> np.ndarray:
-        return super()._score_vectors(vectors) + self.popularity * np.log1p(self.train.item_counts)
+        scores = super()._score_vectors(vectors)
+        scores += self.popularity * np.log1p(self.train.item_counts, dtype=np.float32)
+        return scores

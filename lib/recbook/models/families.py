@@ -1,14 +1,25 @@
-"""Three common ways to score, each of which also serves someone that the model never saw."""
+"""Common ways to score, each of which also serves someone that the model never saw."""
 
 from abc import abstractmethod
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from typing import ClassVar
 
 import numpy as np
 
 from recbook.data import Interactions
+from recbook.errors import RecbookError
 from recbook.models.base import Model
-from recbook.ranking import blocks, cosines
+from recbook.ranking import blocks, unit_rows
+
+LARGEST_SQUARE = 20_000  # such a matrix takes 1.6 GB in single precision
+
+
+def refuse_large_square(model: Model, size: int, of_what: str = "items") -> None:
+    if size > LARGEST_SQUARE:
+        raise RecbookError(
+            f"{type(model).__name__} keeps a square matrix and takes at most {LARGEST_SQUARE:,} "
+            f"{of_what}, not {size:,}. The model ials has no such limit."
+        )
 
 
 class RowModel(Model):
@@ -29,19 +40,42 @@ class RowModel(Model):
         return self._score_rows(self._readable(table), users)
 
 
-class VectorModel(Model):
+class ItemVectorModel(Model):
+    """A model with a vector for each item. Two items are alike if their vectors' cosine is high."""
+
+    item_vectors: np.ndarray
+
+    def compared_vectors(self) -> np.ndarray:
+        return self.item_vectors
+
+    def similarities(self, items: np.ndarray) -> np.ndarray:
+        directions = self._derived("directions", lambda: unit_rows(self.compared_vectors()))
+        blank = self._derived("blank", lambda: np.count_nonzero(directions, axis=1) == 0)
+        cosines = directions[items] @ directions.T
+        cosines[blank[items]] = cosines[:, np.flatnonzero(blank)] = -np.inf  # they are like nothing
+        return cosines
+
+    def _derived(self, name: str, compute: Callable[[], np.ndarray]) -> np.ndarray:
+        """Something that follows from the item vectors, kept until they are replaced."""
+        memory = vars(self).setdefault("_memory", {})
+        if name not in memory or memory[name][0] is not self.item_vectors:
+            memory[name] = self.item_vectors, compute()
+        return memory[name][1]
+
+
+class VectorModel(ItemVectorModel):
     """A model that scores by the dot product of a user's and an item's vector."""
 
     user_vectors: np.ndarray
-    item_vectors: np.ndarray
 
     learnt: ClassVar[tuple[str, ...]] = ("user_vectors", "item_vectors")
+    shareable: ClassVar[tuple[str, ...]] = ("item_vectors",)
 
     def scores(self, users: np.ndarray) -> np.ndarray:
         return self._score_vectors(self.user_vectors[users])
 
     def scores_for(self, history: Interactions) -> np.ndarray:
-        return self._score_vectors(self.fold_in(history)[None])
+        return self._score_vectors(self.fold_in(history)[None].astype(self.item_vectors.dtype))
 
     def fold_in(self, history: Interactions) -> np.ndarray:
         """A vector for the one user of `history`. By default, the mean of their items'."""
@@ -50,17 +84,12 @@ class VectorModel(Model):
     def _score_vectors(self, vectors: np.ndarray) -> np.ndarray:
         return vectors @ self.item_vectors.T
 
-    def similarities(self, items: np.ndarray) -> np.ndarray:
-        return cosines(self.item_vectors, items)
-
-
-def least_squares_user(
-    vectors: np.ndarray, seen: np.ndarray, confidence: float, penalty: float
-) -> np.ndarray:
-    """The best user vector, given the items', if a `seen` item weighs `confidence` and others 1."""
-    own = vectors[seen].astype(float)
-    system = vectors.T @ vectors + (confidence - 1) * own.T @ own + penalty * np.eye(own.shape[1])
-    return np.linalg.solve(system, confidence * own.sum(axis=0))
+    def _least_squares_user(self, seen: np.ndarray, weight: float, penalty: float) -> np.ndarray:
+        """The best user vector, if a `seen` item has this `weight` and the others have 1."""
+        vectors = self.item_vectors
+        own, gram = vectors[seen].astype(float), self._derived("gram", lambda: vectors.T @ vectors)
+        system = gram + (weight - 1) * own.T @ own + penalty * np.eye(len(gram))
+        return np.linalg.solve(system, weight * own.sum(axis=0))
 
 
 class RatingModel(RowModel):
@@ -87,12 +116,16 @@ class RatingModel(RowModel):
             cells = np.searchsorted(block, users[pairs]), items[pairs]
             found = self._ratings(self.train, block)
             ratings[pairs], covered[pairs] = (part[cells] for part in found)
-        return np.clip(ratings, self.train.ratings.min(), self.train.ratings.max()), covered
+        return np.clip(ratings, *self.train.rating_range), covered
 
     def _score_rows(self, table: Interactions, users: np.ndarray) -> np.ndarray:
         # Left unclipped, so that the best items do not tie at the top of the scale.
         # Rounded, so that round-off cannot order items whose ratings are truly equal.
         return self._ratings(table, users)[0].round(4)
+
+    def diagnostics(self) -> dict[str, float]:
+        """Facts about the fitted model that are worth recording beside its errors."""
+        return {}
 
     @abstractmethod
     def _ratings(self, table: Interactions, users: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

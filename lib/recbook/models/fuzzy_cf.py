@@ -2,10 +2,11 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 import pandas as pd
+from pydantic import Field, PositiveInt
 from scipy import sparse
 
 from recbook.data import Interactions
@@ -14,9 +15,9 @@ from recbook.data.ids import order
 from recbook.data.interactions import group_means
 from recbook.errors import RecbookError
 from recbook.models import clustering
-from recbook.models.base import MAX_SQUARE_ITEMS
-from recbook.models.families import RatingModel
-from recbook.models.settings import require_choice, require_positive
+from recbook.models.base import Ids
+from recbook.models.families import RatingModel, refuse_large_square
+from recbook.models.settings import Share
 
 ROUND_OFF = 1e-5  # a float32 correlation this small is a true zero
 
@@ -32,30 +33,22 @@ class Cluster:
 class FuzzyCF(RatingModel):
     """Cluster films by genre, predict within each cluster, and average over a film's clusters."""
 
-    method: str = "fcm"  # or "kmeans", or "none" for plain item-based CF
-    clusters: int = 8
-    fuzzifier: float = 2.0
-    threshold: float = 0.15  # the membership that puts a film in a cluster
+    method: Literal["fcm", "kmeans", "none"] = "fcm"  # "none" is plain item-based CF
+    clusters: PositiveInt = 8
+    fuzzifier: Annotated[float, Field(gt=1)] = 2.0
+    threshold: Share = 0.15  # the membership that puts a film in a cluster
     centred: bool = True  # average deviations from each film's mean, not raw ratings
     negative_weights: bool = False  # let negatively correlated films be neighbours
     min_shared: int = 2  # raters that two films need in common
     min_ratings: int = 5  # ratings that a user needs for personal predictions
-    recluster_after: int = 50  # films added by `add_films` before clustering is redone
+    recluster_after: PositiveInt = 50  # films added by `add_films` before clustering is redone
     shuffled: bool = False  # the control: deal the same memberships to random films
 
     scores_new_items = True
-    item_limit = MAX_SQUARE_ITEMS
-    learnt = ("memberships", "film_means", "films_since_clustering")
-
-    def _check_settings(self) -> None:
-        require_positive(clusters=self.clusters, recluster_after=self.recluster_after)
-        if not self.fuzzifier > 1:
-            raise ValueError(f"fuzzifier must be greater than 1, not {self.fuzzifier}.")
-        require_choice("method", self.method, "fcm", "kmeans", "none")
-        if not 0 <= self.threshold <= 1:
-            raise ValueError(f"threshold must lie between 0 and 1, not {self.threshold}.")
+    learnt = shareable = ("memberships", "film_means", "films_since_clustering")
 
     def _fit(self) -> None:
+        refuse_large_square(self, self.train.n_items)
         self.films_since_clustering = 0
         self._cluster()
         self._average_films()
@@ -153,7 +146,7 @@ class FuzzyCF(RatingModel):
         known = self.train.item_ids.append(films.index)
         if known.has_duplicates:
             raise RecbookError(f"Film {known[known.duplicated()].tolist()[0]!r} is already known.")
-        self._check_size(len(known))
+        refuse_large_square(self, len(known))
         films, items = films.iloc[order(films.index)], pd.concat([self.items, films])
         if self.method == "none":
             memberships = np.ones((len(films), 1))
@@ -168,10 +161,11 @@ class FuzzyCF(RatingModel):
         self._average_films()
         return self
 
-    def recommend(self, user: Hashable, n: int = 10) -> pd.DataFrame:
-        given = self.train.user_counts[self.train.user_positions([user])[0]]
-        self._require_ratings(f"User {user!r}", given)
-        return super().recommend(user, n)
+    def recommend(self, user: Hashable, n: int = 10, among: Ids | None = None) -> pd.DataFrame:
+        found, unknown = self.train.user_lookup.find([user])
+        if not unknown:
+            self._require_ratings(f"User {user!r}", self.train.user_counts[found[0]])
+        return super().recommend(user, n, among)
 
     def scores_for(self, history: Interactions) -> np.ndarray:
         self._require_ratings("This history", len(history))
@@ -183,13 +177,13 @@ class FuzzyCF(RatingModel):
                 f"{who} has {given} ratings and needs {self.min_ratings} (min_ratings)."
             )
 
-    def _weights(self) -> dict[str, Any]:
+    def _weights(self, shared: bool = False) -> dict[str, Any]:
         found: dict[str, Any] = {"groups": [[g.films, g.similarity, g.copies] for g in self.groups]}
         if self.method != "none":
             partition = self.partition
             found["partition"] = [partition.centres, partition.memberships, partition.fuzzifier]
             found["genres"] = self.genres.tolist()
-        return super()._weights() | found
+        return super()._weights(shared) | found
 
     def _restore(self, weights: dict[str, Any]) -> None:
         super()._restore(weights)

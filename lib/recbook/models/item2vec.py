@@ -3,16 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import pandas as pd
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 from scipy import sparse
 
 from recbook.data import Interactions
-from recbook.models.base import MAX_SQUARE_ITEMS, Model, TorchModel
-from recbook.models.settings import require_choice, require_not_negative, require_positive
-from recbook.ranking import cosines, unit_rows
+from recbook.models.base import TorchModel
+from recbook.models.families import LARGEST_SQUARE, ItemVectorModel
+from recbook.models.steps import limited, step_limit
+from recbook.ranking import unit_rows
 
 if TYPE_CHECKING:
     from recbook.models.pair_loss import PairLoss
@@ -22,19 +24,15 @@ STEPS_AN_EPOCH = 3  # of the counts engine
 
 
 @dataclass(kw_only=True)
-class ItemVectors(Model):
+class ItemVectors(ItemVectorModel):
     """A model that is one vector an item. An item scores its mean cosine to the user's items."""
 
-    dimensions: int = 40
+    dimensions: PositiveInt = 40
     popularity: float = 0.06  # adds this times log(count); chosen on validation data
-    recent: int | None = None  # use only the user's latest items
+    recent: PositiveInt | None = None  # use only the user's latest items
 
     learnt = ("item_vectors", "directions", "profiles")
-
-    def _check_settings(self) -> None:
-        require_positive(dimensions=self.dimensions)
-        if self.recent is not None:
-            require_positive(recent=self.recent)
+    shareable = ("item_vectors", "directions")
 
     def _index_profiles(self) -> None:
         self.profiles = self._profiles(self.train)
@@ -60,7 +58,8 @@ class ItemVectors(Model):
 
     def _score_profiles(self, profiles: sparse.csr_array) -> np.ndarray:
         mean_cosines = (profiles @ self.directions) @ self.directions.T
-        return mean_cosines + self.popularity * np.log1p(self.train.item_counts)
+        mean_cosines += self.popularity * np.log1p(self.train.item_counts, dtype=np.float32)
+        return mean_cosines
 
     def scores(self, users: np.ndarray) -> np.ndarray:
         return self._score_profiles(self.profiles[users])
@@ -68,13 +67,10 @@ class ItemVectors(Model):
     def scores_for(self, history: Interactions) -> np.ndarray:
         return self._score_profiles(self._profiles(history))
 
-    def contributions(self, history: np.ndarray, items: np.ndarray) -> np.ndarray | None:
+    def contributions(self, items: np.ndarray) -> np.ndarray | None:
         if self.recent is not None or self.reads_ratings:  # the terms then have unequal weights
             return None
-        return self.directions[history] @ self.directions[items].T / len(history)
-
-    def similarities(self, items: np.ndarray) -> np.ndarray:
-        return cosines(self.item_vectors, items)
+        return self.directions[items] @ self.directions.T
 
     def to_frame(self) -> pd.DataFrame:
         """The vectors by item id."""
@@ -85,29 +81,22 @@ class ItemVectors(Model):
 class Item2Vec(ItemVectors, TorchModel):
     """Trains on all pairs through their `counts`, or on sampled `windows` through gensim."""
 
-    engine: str = "auto"
-    epochs: int = 20
-    negatives: int = 15
+    engine: Literal["auto", "counts", "windows"] = "auto"
+    epochs: PositiveInt = 20
+    negatives: PositiveInt = 15
     exponent: float = 0.75  # negatives are drawn by frequency to this power
-    subsample: float | None = 1e-3  # the paper's ρ
-    vectors: str = "input"  # or "output", "sum", "concatenation"
-    strength: float = 0.0  # each star below the top rating divides a row's weight by 2 ** strength
+    subsample: PositiveFloat | None = 1e-3  # the paper's ρ
+    vectors: Literal["input", "output", "sum", "concatenation"] = "input"
+    strength: NonNegativeFloat = 0.0  # each star below the top divides a row's weight by 2 ** this
     # These need the windows engine:
-    window: int = 5
-    order: str = "shuffled"  # or "time"
+    window: PositiveInt = 5
+    order: Literal["shuffled", "time"] = "shuffled"
     cbow: bool = False
 
     tolerance = 0.012  # one film is 0.003 of the smallest band
 
-    def _check_settings(self) -> None:
-        super()._check_settings()
-        require_choice("engine", self.engine, "auto", "counts", "windows")
-        require_choice("vectors", self.vectors, "input", "output", "sum", "concatenation")
-        require_choice("order", self.order, "shuffled", "time")
-        require_positive(epochs=self.epochs, negatives=self.negatives, window=self.window)
-        require_not_negative(strength=self.strength)
-        if self.subsample is not None:
-            require_positive(subsample=self.subsample)
+    def __post_init__(self) -> None:
+        super().__post_init__()
         if self.engine == "counts" and not self._sets_only:
             raise ValueError("The engine 'counts' allows no order and no CBOW: use windows.")
 
@@ -122,12 +111,12 @@ class Item2Vec(ItemVectors, TorchModel):
     def _fit(self) -> Iterator[None]:
         self._index_profiles()
         present = np.flatnonzero(self.train.item_counts)
-        if self.engine == "counts" and len(present) > MAX_SQUARE_ITEMS:
-            raise ValueError(f"Counts allow at most {MAX_SQUARE_ITEMS:,} items: use windows.")
+        if self.engine == "counts" and len(present) > LARGEST_SQUARE:
+            raise ValueError(f"Counts allow at most {LARGEST_SQUARE:,} items: use windows.")
         small = self.engine == "auto" and self._sets_only and len(present) <= SMALL_CATALOGUE
         epochs = self._from_counts if self.engine == "counts" or small else self._from_windows
         self.inputs, self.outputs = np.zeros((2, self.train.n_items, self.dimensions), np.float32)
-        for inputs, outputs in self.limited(epochs(present)):
+        for inputs, outputs in limited(epochs(present)):
             self.inputs[present], self.outputs[present] = inputs, outputs
             self._store(self.vector_choices()[self.vectors])
             yield
@@ -137,7 +126,7 @@ class Item2Vec(ItemVectors, TorchModel):
         return {"input": u, "output": v, "sum": u + v, "concatenation": np.hstack([u, v])}
 
     def _row_weights(self, table: Interactions) -> np.ndarray:
-        return 2 ** (self.strength * (table.ratings - self.train.ratings.max()))
+        return 2 ** (self.strength * (table.ratings - self.train.rating_range[1]))
 
     def _kept_share(self) -> np.ndarray:
         """The chance that each row takes part in an epoch: the paper's formula, not gensim's."""
@@ -172,8 +161,9 @@ class Item2Vec(ItemVectors, TorchModel):
             rows = _basket_order(train, self.order, rng)
             rows = rows[rng.random(len(rows)) < kept_share[rows]]
             baskets = np.split(words[rows], np.flatnonzero(np.diff(train.users[rows])) + 1)
-            # Ten baskets count as a step, so that a short run moves more than a few vectors.
-            order = rng.permutation(len(baskets))[: self.step_limit and 10 * self.step_limit]
+            order = rng.permutation(len(baskets))
+            if steps := step_limit():  # ten baskets a step, so that more than a few vectors move
+                order = order[: 10 * steps]
             return [baskets[n] for n in order]
 
         model = word2vec.engine(

@@ -1,26 +1,23 @@
 """Simple predictors of ratings."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
+from pydantic import NonNegativeFloat, PositiveInt
 
 from recbook.data import Interactions
 from recbook.data.interactions import group_means
-from recbook.models.base import MAX_SQUARE_ITEMS
-from recbook.models.families import RatingModel
-from recbook.models.settings import require_choice, require_not_negative, require_positive
+from recbook.models.families import RatingModel, refuse_large_square
 
 
 @dataclass(kw_only=True)
 class Mean(RatingModel):
     """The mean rating of the `user`, or of the `item`."""
 
-    of: str = "item"
+    of: Literal["user", "item"] = "item"
 
-    learnt = ("item_means",)
-
-    def _check_settings(self) -> None:
-        require_choice("of", self.of, "user", "item")
+    learnt = shareable = ("item_means",)
 
     def _fit(self) -> None:
         train = self.train
@@ -39,14 +36,10 @@ class Mean(RatingModel):
 class Biases(RatingModel):
     """Overall mean + user offset + item offset, by alternating ridge regressions."""
 
-    regularisation: float = 5.0
-    sweeps: int = 10
+    regularisation: NonNegativeFloat = 5.0
+    sweeps: PositiveInt = 10
 
-    learnt = ("mean", "item_bias")
-
-    def _check_settings(self) -> None:
-        require_positive(sweeps=self.sweeps)
-        require_not_negative(regularisation=self.regularisation)
+    learnt = shareable = ("mean", "item_bias")
 
     def _fit(self) -> None:
         train, user_bias = self.train, np.zeros(self.train.n_users)
@@ -79,11 +72,11 @@ class SlopeOne(RatingModel):
 
     weighted: bool = True
 
-    item_limit = MAX_SQUARE_ITEMS
-    learnt = ("votes", "gaps")
+    learnt = shareable = ("votes", "gaps")
 
     def _fit(self) -> None:
         train = self.train
+        refuse_large_square(self, train.n_items)
         shared = (train.seen.T @ train.seen).toarray()
         np.fill_diagonal(shared, 0)
         totals = (train.seen.T @ train.rated).toarray()  # [j, i]: i's, from j's raters

@@ -1,46 +1,38 @@
-"""The checks that a model makes of its settings."""
+"""A model's settings say in their types what they may be, and pydantic checks that."""
 
-import typing
+from collections.abc import Hashable
 from dataclasses import fields
-from numbers import Integral, Real
-from types import UnionType
-from typing import Any
+from functools import cache
+from typing import Annotated, Any, cast
 
 import numpy as np
+from pydantic import ConfigDict, Field, PositiveInt, TypeAdapter, ValidationError
 
-KINDS = {int: Integral, float: Real, str: str, bool: bool | np.bool_, type(None): type(None)}
-
-
-def require_positive(**settings: float) -> None:
-    for name, value in settings.items():
-        if not value > 0:
-            raise ValueError(f"{name} must be greater than 0, not {value}.")
+Share = Annotated[float, Field(ge=0, le=1)]
+Dropout = Annotated[float, Field(ge=0, lt=1)]
+Widths = Annotated[tuple[PositiveInt, ...], Field(min_length=1, strict=False)]
 
 
-def require_not_negative(**settings: float) -> None:
-    for name, value in settings.items():
-        if not value >= 0:
-            raise ValueError(f"{name} must be 0 or more, not {value}.")
-
-
-def require_choice(name: str, value: object, *choices: object) -> None:
-    if value not in choices:
-        raise ValueError(f"{name} must be one of {list(choices)}, not {value!r}.")
-
-
-def require_declared_types(model: Any) -> None:
+def check_settings(model: Any) -> None:
+    """Raise a ValueError that names the first setting that does not fit its type."""
     for field in fields(model):
-        value, kind = getattr(model, field.name), field.type
-        if not _fits(value, kind):
-            name = kind.__name__ if isinstance(kind, type) else kind
-            raise ValueError(f"{field.name} must be of type {name}, not {value!r}.")
+        value, kind = getattr(model, field.name), cast(Hashable, field.type)
+        if not isinstance(kind, str):  # an annotation in quotes is taken on trust
+            try:
+                _checker(kind).validate_python((_plain(value),))
+            except ValidationError as error:
+                rule = error.errors()[0]["msg"].partition(" ")[2]
+                raise ValueError(f"{field.name} {rule}, not {value!r}.") from None
 
 
-def _fits(value: object, kind: Any) -> bool:
-    """Any type that the book's own settings do not use is taken on trust."""
-    parts = typing.get_args(kind)
-    if isinstance(kind, UnionType):
-        return any(_fits(value, part) for part in parts)
-    if typing.get_origin(kind) is tuple and parts[-1] is Ellipsis:
-        return isinstance(value, tuple | list) and all(_fits(v, parts[0]) for v in value)
-    return isinstance(value, KINDS.get(kind, object))
+@cache
+def _checker(kind: Any) -> TypeAdapter:
+    # In a tuple, because a bare dataclass would refuse the option.
+    return TypeAdapter(tuple[kind], config=ConfigDict(arbitrary_types_allowed=True, strict=True))
+
+
+def _plain(value: Any) -> object:
+    """NumPy's numbers count as Python's."""
+    if type(value) in (list, tuple):
+        return type(value)(map(_plain, value))
+    return value.item() if isinstance(value, np.generic) else value

@@ -3,49 +3,20 @@
 import shlex
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from scipy import special
-
-from recbook.evaluation.intervals import Z_95
+from recbook.evaluation.latest_fifth import ticks_a_second
 from recbook.own_data.presets import MODELS
-
-if TYPE_CHECKING:
-    from recbook.own_data.comparison import Comparison
-
-FALSE_WINS = 0.025  # the chance, over all models together, that luck alone makes a winner
+from recbook.own_data.standings import Standings
 
 
-def winners(found: "Comparison") -> list[str]:
-    """Those that beat `popular`, best first. The more were tried, the clearer each must be."""
-    ranked = found.ranked
-    share = FALSE_WINS / max(len(ranked) - 1, 1)  # Bonferroni's correction
-    errors = special.stdtrit(len(found.split.users) - 1, 1 - share)
-    gains = {name: score - ranked["popular"] for name, score in ranked.items()}
-    return [
-        name for name, gain in gains.items() if gain.value > errors * gain.margin / Z_95 + 1e-12
-    ]
-
-
-def advised(found: "Comparison") -> str:
-    """The best winner, or a baseline among them that the test cannot tell from it."""
-    if not (clear := winners(found)):
-        return "popular"
-    level = [name for name in clear if _level(found, clear[0], name)]
-    return next((name for name in level if found.contenders[name].is_baseline), clear[0])
-
-
-def _level(found: "Comparison", first: str, second: str) -> bool:
-    gap = found.scores[first][found.metric] - found.scores[second][found.metric]
-    return abs(gap.value) <= gap.margin
-
-
-def paragraphs(found: "Comparison") -> list[str]:
-    name = advised(found)
+def paragraphs(found: Standings) -> list[str]:
+    name = found.advised
     preset = found.contenders[name].preset
-    first = f"Start with `{name}`." + (f" It {preset.about}." if preset else "")
+    first = f"Start with `{name}`. It {preset.about}." if preset else f"Start with `{name}`."
     reasons = _no_winner(found) if name == "popular" else _winner(found, name)
-    text = [first, " ".join(reasons)]
+    text = [first, " ".join(reasons), what_was_tested(found)]
+    text += [f"`{other}` was left out. {why}" for other, why in found.left_out.items()]
     if found.buy_it_again is not None:
         text.append(
             f"This test is of new items only, but {found.split.repeats:.0%} of the hidden rows "
@@ -56,33 +27,59 @@ def paragraphs(found: "Comparison") -> list[str]:
     return [*text, "To train it on all your rows:"]
 
 
-def _no_winner(found: "Comparison") -> list[str]:
+def what_was_tested(found: Standings) -> str:
+    times = found.split.train.times
+    if times is None:
+        return "With no times in the data, the test was to find a random part of each user's items."
+    if found.same_sitting:
+        return "The test was of what users did next, also in the same sitting."
+    if not found.protocol.pause:
+        return (
+            "Too few users came back after a pause, so the test was of what they did next, also "
+            "in the same sitting. Lists for a later visit may do worse."
+        )
+    if ticks_a_second(times) is None:
+        return "The test was of what users did at later times, which do not show where they paused."
+    return (
+        "The test was of lists for users who come back after a pause of an hour or more. "
+        "For the next item of a sitting, add --same-sitting."
+    )
+
+
+def _no_winner(found: Standings) -> list[str]:
     others = [name for name in found.ranked if name != "popular"]
     if not others:
         return ["No other model was tested."]
     text = [f"No model clearly beats it among those tested: {_names(others)}."]
+    ranked = found.ranked
+    if ahead := [name for name in others if (ranked[name] - ranked["popular"]).low > 0]:
+        text.append(
+            f"Tested alone, {_names(ahead)} would count as ahead. But of {len(others)} models one "
+            "often leads by that much through luck, so each must lead by more than its ±."
+        )
     if untested := _untested_baselines(found):
         return [*text, f"That says nothing of {_names(untested)}."]
     users = len(found.split.users)
     return [*text, f"Either taste matters little here, or {users:,} users are too few to show it."]
 
 
-def _winner(found: "Comparison", name: str) -> list[str]:
+def _winner(found: Standings, name: str) -> list[str]:
     ranked = found.ranked
     best, gain = next(iter(ranked)), ranked[name] - ranked["popular"]
-    allowing = f", also allowing for having tried {len(ranked) - 1} models" * (len(ranked) > 2)
+    tried = len(ranked) - 1
+    allowing = f", also allowing for having tried {tried} models" if tried > 1 else ""
     text = [
         f"Its {found.heading()} is {ranked[name].value:.3f}, which is {gain} above `popular`: "
         f"a clear gain{allowing}."
     ]
     if best != name:
-        simpler = best in winners(found)
+        simpler = best in found.winners()
         why = (
             f"`{name}` is a simple baseline" if simpler else "its gain over `popular` is not clear"
         )
         text.append(f"`{best}` scores {ranked[best] - ranked[name]} more, but {why}.")
     rivals = [other for other in ranked if other not in (name, "popular")]
-    if level := [other for other in rivals if _level(found, name, other)]:
+    if level := [other for other in rivals if found.are_level(name, other)]:
         text.append(f"The test cannot tell `{name}` from {_names(level)}.")
     elif rivals and best == name:
         text.append(f"It leads the next, `{rivals[0]}`, by {ranked[name] - ranked[rivals[0]]}.")
@@ -91,7 +88,7 @@ def _winner(found: "Comparison", name: str) -> list[str]:
     return text
 
 
-def _untested_baselines(found: "Comparison") -> list[str]:
+def _untested_baselines(found: Standings) -> list[str]:
     tested = {found.contenders[name].named for name in found.scores}
     return [name for name, preset in MODELS.items() if preset.is_baseline and name not in tested]
 
@@ -100,9 +97,9 @@ def _names(names: Iterable[str]) -> str:
     return ", ".join(f"`{name}`" for name in names)
 
 
-def command(found: "Comparison") -> str:
+def command(found: Standings) -> str:
     """A shell command if the data came from files, and else Python."""
-    entered = found.contenders[advised(found)]
+    entered = found.contenders[found.advised]
     settings, options = entered.settings(entered.choice), dict(found.data.options)
     source = options.pop("source")
     if entered.named is None:
@@ -113,7 +110,7 @@ def command(found: "Comparison") -> str:
     if not all(isinstance(file, str | Path) for file in (source, options.get("items", ""))):
         keywords = _keywords(({"settings": settings} if settings else {}) | options)
         return f"recbook.train({_argument('data', source)}, {entered.named!r}{keywords})"
-    words = ["recbook", "train", "./" * str(source).startswith("-") + str(source)]
+    words = ["recbook", "train", f"./{source}" if str(source).startswith("-") else str(source)]
     for name, value in {**options, "model": entered.named}.items():
         words += _option(name, value)
     for name, value in settings.items():

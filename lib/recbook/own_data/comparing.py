@@ -1,25 +1,28 @@
 """Every model that a reader's data allow, tuned alike and put to the book's strict test."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import joblib
 
 from recbook.errors import RecbookError
+from recbook.evaluation.census import Facts
+from recbook.evaluation.early_stopping import most_epochs
 from recbook.evaluation.intervals import Estimate
+from recbook.evaluation.latest_fifth import LatestFifth, LogSplit
+from recbook.evaluation.metrics import Metric
 from recbook.own_data import trials as trial
 from recbook.own_data.comparison import Comparison
 from recbook.own_data.contenders import Contender, Entries, contender, labelled
-from recbook.own_data.measuring import buy_it_again, measure
 from recbook.own_data.presets import METRICS, TRIALS
 from recbook.own_data.reading.read import OwnData
-from recbook.own_data.split import FEWEST_USERS, MOST_TESTED, MOST_VALIDATED, Split, hide_latest
 from recbook.own_data.waiting import announce
 from recbook.own_data.workers import Failure, outcomes
 from recbook.progress import Progress
 
+FEWEST_USERS = 10
 MANY_REPEATS = 0.1  # of the hidden rows
 WORTH_WORKERS = 15_000  # rows
 
@@ -31,6 +34,7 @@ def compare(
     trials: int | None,
     metric: str,
     cutoff: int,
+    same_sitting: bool,
     seed: int,
     device: str,
     jobs: int | None,
@@ -45,16 +49,19 @@ def compare(
     entries = labelled(models)
     grids = [len(entry) for entry in entries.values() if isinstance(entry, list)]
     trials = trials or max([TRIALS, *grids])  # the baselines get as many tries as a reader's model
-    kept, held = hide_latest(own.log, MOST_TESTED)
-    test = _large_enough(Split.of(kept, held), own)
-    validation = Split.of(*hide_latest(kept, MOST_VALIDATED, seed=1))
+    protocol = LatestFifth(metric=f"{metric}@{cutoff}", pause=not same_sitting)
+    if len(protocol.split(own).users) < FEWEST_USERS:
+        protocol = replace(protocol, pause=False)
+    test = _large_enough(protocol.split(own), own)
+    validation = replace(protocol, validation=True).split(own)
     if len(validation.users) < FEWEST_USERS:
         trials = 1
-    found = Comparison(own, test, metric, cutoff, seed, device, trials)
+    found = Comparison(own, protocol, test, same_sitting, metric, cutoff, seed, device, trials)
+    facts = Facts.of(own.interactions, own.items)
     for name, entry in entries.items():
         try:
-            entered = contender(entry, own, trials, seed, device)
-            announce(name, entered.candidates[0], own)
+            entered = contender(entry, facts, trials, seed, device)
+            announce(name, entered.candidates[0], own.interactions)
             found.contenders[name] = entered
         except RecbookError as reason:
             found.left_out[name] = str(reason)
@@ -62,9 +69,7 @@ def compare(
         name: entered
         for name, entered in found.contenders.items()
         if len(validation.users) >= FEWEST_USERS
-        and (
-            len(entered.candidates) > 1 or (trials > 1 and trial.stops_early(entered.candidates[0]))
-        )
+        and (len(entered.candidates) > 1 or (trials > 1 and most_epochs(entered.candidates[0])))
     }
     if jobs is None:
         # Workers also keep a model that is killed for its memory from ending the comparison.
@@ -77,13 +82,15 @@ def compare(
         _test(found, runner)
     if "popular" not in found.scores:
         raise RecbookError(f"Not even popular could be tested. {found.left_out['popular']}")
+    if found.left_out and len(found.scores) == 1:
+        reasons = " ".join(f"{name}: {why}" for name, why in found.left_out.items())
+        raise RecbookError(f"No model that was asked for could be tested. {reasons}")
     if test.repeats >= MANY_REPEATS:
-        again = measure(buy_it_again(kept, test.train), test.hidden, cutoff)
-        found.buy_it_again = Estimate({seed: again[metric]})
+        found.buy_it_again = Estimate({seed: trial.buy_it_again(protocol, test)})
     return found
 
 
-def _large_enough(test: Split, own: OwnData) -> Split:
+def _large_enough(test: LogSplit, own: OwnData) -> LogSplit:
     if (users := len(test.users)) < FEWEST_USERS:
         dated = own.log.rows.columns.intersection(["time", "order"])
         rows = f"rows that differ in {' and '.join(dated)}" if len(dated) else "rows"
@@ -113,12 +120,11 @@ class _Runner:
 
 
 def _tune(
-    found: Comparison, searched: dict[str, Contender], validation: Split, runner: _Runner
+    found: Comparison, searched: dict[str, Contender], validation: LogSplit, runner: _Runner
 ) -> None:
     """All models' candidates run as one batch, which a cluster can spread widely."""
-    task = validation, found.data.items, found.metric, found.cutoff
     calls: dict[tuple[str, int], Callable] = {
-        (name, number): partial(trial.validate, model, *task)
+        (name, number): partial(trial.validate, model, found.protocol, validation)
         for name, entered in searched.items()
         for number, model in enumerate(entered.candidates)
     }
@@ -136,13 +142,15 @@ def _test(found: Comparison, runner: _Runner) -> None:
     calls: dict[tuple[str, int], Callable] = {}
     for name, entered in found.contenders.items():
         if name not in found.left_out:
-            task = found.split, found.data.items, found.cutoff
+            task = found.protocol, found.split
             calls[name, entered.choice] = partial(trial.test, entered.chosen, *task)
     for (name, _), outcome in runner.run("tested", calls).items():
         if isinstance(outcome, Failure):
             found.left_out[name] = outcome.reason
             continue
-        found.scores[name] = {key: Estimate({found.seed: m}) for key, m in outcome.new.items()}
-        found.samples[name] = outcome.samples
-        if outcome.whole:
-            found.with_repeats[name] = Estimate({found.seed: outcome.whole[found.metric]})
+        scores, found.samples[name] = outcome
+        keys = {kind: str(Metric(kind, found.cutoff)) for kind in METRICS}
+        keys |= {"items_shown": "items_shown", "seconds": "seconds"}
+        found.scores[name] = {k: Estimate({found.seed: scores[key]}) for k, key in keys.items()}
+        if whole := scores.get(f"with_repeats_{found.protocol.metric}"):
+            found.with_repeats[name] = Estimate({found.seed: whole})

@@ -1,56 +1,21 @@
-"""What a comparison found, and the forms in which it can be shown."""
+"""A comparison as a reader gets it: its conclusion, its tables and its report."""
 
 import re
-from dataclasses import dataclass, field
 from textwrap import indent
 
 import pandas as pd
 
 from recbook.errors import RecbookError
-from recbook.evaluation.intervals import Estimate
-from recbook.own_data import advice
-from recbook.own_data.contenders import Contender
-from recbook.own_data.presets import METRICS
-from recbook.own_data.reading.read import OwnData
-from recbook.own_data.split import Split
+from recbook.own_data import advice, report
+from recbook.own_data.standings import Standings
 from recbook.own_data.workers import Failure
 
 LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
 
 
-@dataclass(eq=False, repr=False)
-class Comparison:
+class Comparison(Standings):
     """`scores[model][metric]` is an estimate with its interval; `left_out[model]` is a reason."""
-
-    data: OwnData
-    split: Split
-    metric: str
-    cutoff: int
-    seed: int
-    device: str
-    trials: int
-    contenders: dict[str, Contender] = field(default_factory=dict)
-    scores: dict[str, dict[str, Estimate]] = field(default_factory=dict)
-    left_out: dict[str, str] = field(default_factory=dict)
-    samples: dict[str, pd.DataFrame] = field(default_factory=dict)  # lists for a few tested users
-    # On all hidden rows, those too whose user had the item before:
-    with_repeats: dict[str, Estimate] = field(default_factory=dict)
-    buy_it_again: Estimate | None = None  # if there are many such rows
-
-    @property
-    def ranked(self) -> dict[str, Estimate]:
-        """Each model's score in the chosen metric, best first."""
-        found = {name: metrics[self.metric] for name, metrics in self.scores.items()}
-        return dict(sorted(found.items(), key=lambda pair: -pair[1].value))
-
-    @property
-    def advised(self) -> str:
-        """The name of the model to start with."""
-        return advice.advised(self)
-
-    def heading(self, metric: str | None = None) -> str:
-        return f"{METRICS[metric or self.metric]}@{self.cutoff}"
 
     def conclusion(self) -> str:
         """Which model to start with, why, and the command that trains it, as Markdown."""
@@ -95,14 +60,10 @@ class Comparison:
 
     def to_html(self) -> str:
         """The report, as one page that needs no other file."""
-        from recbook.own_data.report import render
-
-        return render(self, whole_page=True)
+        return report.render(self, whole_page=True)
 
     def _repr_html_(self) -> str:
-        from recbook.own_data.report import render
-
-        return render(self, whole_page=False)
+        return report.render(self, whole_page=False)
 
     def __repr__(self) -> str:
         return f"{self.to_frame().round(3).to_string()}\n\n{self.conclusion()}"
@@ -110,4 +71,6 @@ class Comparison:
 
 def _latex(text: str) -> str:
     escaped = re.sub(r"[\\~^<>|&%$#_{}]", lambda sign: LATEX.get(sign[0], "\\" + sign[0]), text)
-    return "{}" * text.startswith(("[", "*")) + escaped  # or the line break before would take it
+    if text.startswith(("[", "*")):  # the line break before it would take that as an option
+        return "{}" + escaped
+    return escaped

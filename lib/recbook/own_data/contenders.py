@@ -6,19 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from recbook.data import Dataset
 from recbook.errors import RecbookError
+from recbook.evaluation.census import Facts
 from recbook.evaluation.search import search
 from recbook.models import Model
-from recbook.own_data.presets import (
-    LARGE,
-    MODELS,
-    Preset,
-    Settings,
-    named_model,
-    preset,
-    settings_to_try,
-)
+from recbook.own_data.presets import MODELS, Preset, Settings, candidates, preset, settings_to_try
 from recbook.own_data.trials import Validated
 from recbook.own_data.workers import Failure
 
@@ -60,8 +52,8 @@ class Contender:
         return [getattr(outcome, "score", math.nan) for outcome in self.tried.values()]
 
     def choose(self, metric: str) -> None:
-        best = search(self.candidates, lambda _: self.validation_scores, metric)
-        self.choice, self.at_edges = self.candidates.index(best), dict(best.at_edges)
+        best, self.at_edges = search(self.candidates, lambda _: self.validation_scores, metric)
+        self.choice = self.candidates.index(best)
 
     def settings(self, number: int) -> Settings:
         """A candidate's settings, with the epochs at which it was best."""
@@ -93,14 +85,9 @@ def _checked(entry: Entry) -> str | list[Model]:
 
 
 def contender(
-    entry: str | list[Model], dataset: Dataset, trials: int, seed: int, device: str
+    entry: str | list[Model], facts: Facts, trials: int, seed: int, device: str
 ) -> Contender:
     if not isinstance(entry, str):
         return Contender(entry, list(entry[0].settings()))
-    grid, most = settings_to_try(entry, dataset, trials), MODELS[entry].most_epochs
-    if trials > 1 and most:
-        grid = [
-            settings | {"epochs": most[len(dataset.interactions) >= LARGE]} for settings in grid
-        ]
-    models = [named_model(entry, dataset, settings, seed, device) for settings in grid]
-    return Contender(models, list(grid[0]), entry)
+    shown = list(settings_to_try(entry, facts, 1)[0])
+    return Contender(candidates(entry, facts, trials, seed, device), shown, entry)

@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Any
 from recbook.errors import RecbookError
 
 if TYPE_CHECKING:
-    from recbook.data import Dataset, Interactions
+    from recbook.evaluation.census import Facts
     from recbook.models import Model
 
 Settings = dict[str, Any]
-METRICS = {"ndcg": "NDCG", "recall": "Recall", "precision": "Precision"}
+METRICS = "ndcg", "recall", "precision"
 TRIALS = 4
 LARGE = 500_000  # rows
 
@@ -26,16 +26,13 @@ class Preset:
     kind: str  # the class, below `recbook.models`
     about: str  # completes "It ..."
     # The values to try, the preset first and the others by promise. They follow the data's size.
-    choices: Callable[["Dataset"], dict[str, list]] = lambda _: {}
+    choices: Callable[["Facts"], dict[str, list]] = lambda _: {}
     most_epochs: tuple[int, int] | None = None  # in a search, on small and on large data
     cost: float = 1  # of one training, beside the others; it serves to tell the time left
     # For a paper's model, each setting that we may change: the paper's value, and what that does.
     paper: dict[str, tuple[object, str]] = field(default_factory=dict)
+    is_baseline: bool = False
     reads_order: bool = False  # it needs times
-
-    @property
-    def is_baseline(self) -> bool:
-        return not (self.paper or self.reads_order)
 
 
 def _around(value: float, step: float, tries: int = 7) -> list[float]:
@@ -44,27 +41,27 @@ def _around(value: float, step: float, tries: int = 7) -> list[float]:
     return [float(f"{value * step**power:.3g}") for power in powers]
 
 
-def _noise_level(data: "Interactions") -> float:
+def _noise_level(data: "Facts") -> float:
     """The largest singular value that chance alone would give a matrix of this shape and fill.
 
     A penalty on this scale removes noise and keeps signal, on 200 rows as on a million.
     """
-    return (len(data) / data.n_users) ** 0.5 + (len(data) / data.n_items) ** 0.5
+    return (data.ratings / data.users) ** 0.5 + (data.ratings / data.items) ** 0.5
 
 
-def _confidence(data: "Interactions") -> float:
+def _confidence(data: "Facts") -> float:
     """The sparser the matrix, the more each filled cell must weigh."""
-    return min(max(0.2 * data.n_users * data.n_items / len(data), 3), 30)
+    return min(max(0.2 * data.users * data.items / data.ratings, 3), 30)
 
 
-def _ease(dataset: "Dataset") -> dict[str, list]:
-    penalty = _noise_level(dataset.interactions) ** 2
+def _ease(data: "Facts") -> dict[str, list]:
+    penalty = _noise_level(data) ** 2
     return {"regularisation": [*_around(penalty, 3, 5), *_around(penalty * 3**0.5, 3, 7)]}
 
 
-def _ials(dataset: "Dataset") -> dict[str, list]:
-    confidence = _confidence(dataset.interactions)
-    penalty = 0.4 * confidence * _noise_level(dataset.interactions)
+def _ials(data: "Facts") -> dict[str, list]:
+    confidence = _confidence(data)
+    penalty = 0.4 * confidence * _noise_level(data)
     return {
         "regularisation": _around(penalty, 1.6),
         "confidence": _around(confidence, 2, 5),
@@ -73,14 +70,12 @@ def _ials(dataset: "Dataset") -> dict[str, list]:
     }
 
 
-def _fuzzy_cf(dataset: "Dataset") -> dict[str, list]:
-    ratings = dataset.interactions.with_ratings_filled().ratings
-    if ratings.min() == ratings.max():
+def _fuzzy_cf(data: "Facts") -> dict[str, list]:
+    if not data.has_stars:
         raise RecbookError("fuzzy-cf needs ratings that are not all the same.")
-    if dataset.items is None or not any(dataset.items.get("genres", [])):
+    if not data.genre_sets:
         raise RecbookError("fuzzy-cf needs genres, from --items.")
-    kinds = dataset.items["genres"].map(frozenset).nunique()
-    clusters = list(dict.fromkeys(min(n, kinds) for n in (8, 3, 16)))
+    clusters = list(dict.fromkeys(min(n, data.genre_sets) for n in (8, 3, 16)))
     return {
         "min_shared": [2, 10, 30, 5, 100],
         "clusters": clusters,
@@ -89,22 +84,21 @@ def _fuzzy_cf(dataset: "Dataset") -> dict[str, list]:
     }
 
 
-def _item2vec(dataset: "Dataset") -> dict[str, list]:
+def _item2vec(data: "Facts") -> dict[str, list]:
     from recbook.models.item2vec import SMALL_CATALOGUE
 
-    large = len(dataset.interactions) >= LARGE
+    large = data.ratings >= LARGE
     return {
         "popularity": [0.06, 0.15, 0.02, 0.3, 0.0],
         "dimensions": [40, 128, 20],
-        "engine": ["counts" if dataset.interactions.n_items <= SMALL_CATALOGUE else "windows"],
+        "engine": ["counts" if data.items <= SMALL_CATALOGUE else "windows"],
         "negatives": [5 if large else 15],
         "epochs": [10 if large else 20],
     }
 
 
-def _mfm_hnn(dataset: "Dataset") -> dict[str, list]:
-    data, items = dataset.interactions, dataset.items
-    if data.texts is None and (items is None or "text" not in items):
+def _mfm_hnn(data: "Facts") -> dict[str, list]:
+    if not data.has_text:
         raise RecbookError("mfm-hnn needs reviews, or item text from --items.")
     penalty = 0.5 * _confidence(data) * _noise_level(data)
     return {
@@ -117,12 +111,12 @@ def _mfm_hnn(dataset: "Dataset") -> dict[str, list]:
     }
 
 
-def _recent_ease(dataset: "Dataset") -> dict[str, list]:
-    return {"half_life": [20, 60, 7, 2.5], **_ease(dataset)}
+def _recent_ease(data: "Facts") -> dict[str, list]:
+    return {"half_life": [20, 60, 7, 2.5], **_ease(data)}
 
 
-def _attention(dataset: "Dataset") -> dict[str, list]:
-    large = len(dataset.interactions) >= LARGE
+def _attention(data: "Facts") -> dict[str, list]:
+    large = data.ratings >= LARGE
     return {
         "dropout": [0.1, 0.3] if large else [0.2, 0.5],
         "width": [64, 32],
@@ -132,21 +126,33 @@ def _attention(dataset: "Dataset") -> dict[str, list]:
 
 
 MODELS = {
-    "popular": Preset("Popularity", "shows everyone the items that most users have", cost=0.3),
+    "popular": Preset(
+        "Popularity", "shows everyone the items that most users have", cost=0.3, is_baseline=True
+    ),
     "item-knn": Preset(
         "ItemKNN",
         "lists the items that most often share their users with those that someone has",
         lambda _: {"neighbours": [100, 300, 30, 1000, 10], "shrinkage": [10, 100, 0]},
+        is_baseline=True,
+    ),
+    "rp3beta": Preset(
+        "RP3Beta",
+        "walks from someone's items to their other users, and lists those users' items",
+        lambda _: {
+            "beta": [0.4, 0.6, 0.2, 0.8, 0.0], "alpha": [0.8, 0.4, 1.2],
+            "neighbours": [200, 1000, 50],
+        },
+        is_baseline=True,
     ),
     "ease": Preset(
         "EASE",
         "is a linear model that learns how much having one item says about having another",
-        _ease,
+        _ease, is_baseline=True,
     ),
     "ials": Preset(
         "IALS",
         "gives each user and item a short vector, fitted by least squares, and lists close items",
-        _ials, most_epochs=(40, 40), cost=3,
+        _ials, most_epochs=(40, 40), cost=3, is_baseline=True,
     ),
     "bpr": Preset(
         "BPR",
@@ -155,7 +161,7 @@ MODELS = {
             "regularisation": [0.01, 0.03, 0.003, 0.1], "popularity": [1.0, 0.5, 1.5],
             "factors": [64, 128], "epochs": [40],
         },
-        most_epochs=(150, 100), cost=5,
+        most_epochs=(150, 100), cost=5, is_baseline=True,
     ),
     "recent-ease": Preset(
         "order.RecentEASE",
@@ -215,11 +221,11 @@ def preset(name: str) -> Preset:
     return MODELS[name]
 
 
-def settings_to_try(name: str, dataset: "Dataset", trials: int) -> list[Settings]:
+def settings_to_try(name: str, data: "Facts", trials: int) -> list[Settings]:
     """The preset, then its nearest variants; an error if the model cannot serve this data."""
-    if preset(name).reads_order and dataset.interactions.times is None:
+    if preset(name).reads_order and not data.has_times:
         raise RecbookError(f"{name} needs a column of times.")
-    choices = preset(name).choices(dataset)
+    choices = preset(name).choices(data)
     places = product(*(range(len(values)) for values in choices.values()))
     # A step up and a step down are equally near, and an earlier setting is varied first.
     nearest = sorted(places, key=lambda place: (sum((n + 1) // 2 for n in place), place[::-1]))
@@ -229,18 +235,29 @@ def settings_to_try(name: str, dataset: "Dataset", trials: int) -> list[Settings
     ]
 
 
-def for_similar_items(name: str, dataset: "Dataset") -> Settings:
+def candidates(
+    name: str, data: "Facts", trials: int, seed: int = 0, device: str = "cpu"
+) -> list["Model"]:
+    """The search of `compare` and of the closing chapter. Validation chooses the epochs."""
+    grid = settings_to_try(name, data, trials)
+    if trials > 1 and (most := preset(name).most_epochs):
+        on_small, on_large = most
+        cap = {"epochs": on_large if data.ratings >= LARGE else on_small}
+        grid = [settings | cap for settings in grid]
+    return [named_model(name, data, settings, seed, device) for settings in grid]
+
+
+def for_similar_items(name: object, rows: int) -> Settings:
     """Where the book advises other settings for an item's neighbours than for a user's list."""
     if name != "item2vec":
         return {}
     # A window samples its pairs, so few rows need many epochs.
-    rows = len(dataset.interactions)
     return {"engine": "windows"} | ({"epochs": min(10**6 // rows, 300)} if rows < 50_000 else {})
 
 
 def named_model(
     name: str,
-    dataset: "Dataset",
+    data: "Facts",
     settings: Mapping[str, Any] | None = None,
     seed: int = 0,
     device: str = "cpu",
@@ -253,7 +270,7 @@ def named_model(
         raise RecbookError(
             f"{name} has no setting {unknown[0]!r}. It has: {', '.join(valid) or 'none'}."
         )
-    chosen = {**settings_to_try(name, dataset, 1)[0], **(settings or {}), "seed": seed}
+    chosen = {**settings_to_try(name, data, 1)[0], **(settings or {}), "seed": seed}
     try:
         return kind(**chosen, **({"device": device} if hasattr(kind, "device") else {}))
     except ValueError as error:

@@ -8,13 +8,12 @@ import numpy as np
 from recbook.data import Interactions
 from recbook.evaluation.intervals import Estimate
 from recbook.own_data import advice
-from recbook.own_data.comparison import Comparison
 from recbook.own_data.contenders import Contender
-from recbook.own_data.lists import titles_of
+from recbook.own_data.standings import Standings
 from recbook.own_data.trials import SAMPLE_ITEMS, sample_users
 
 
-def render(found: Comparison, whole_page: bool) -> str:
+def render(found: Standings, whole_page: bool) -> str:
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
@@ -54,21 +53,24 @@ def _departures(entered: Contender) -> list[tuple[str, object, str]]:
     ]
 
 
-def _samples(found: Comparison) -> dict[object, dict[str, list[tuple[object, bool]]]]:
-    """For a few users, lists of titles, each with whether it found a hidden row."""
-    titles, split, samples = titles_of(found.data.items), found.split, {}
+def _samples(found: Standings) -> list[dict[str, list[tuple[object, bool]]]]:
+    """For a few unnamed users, lists of titles, each with whether it found a hidden row."""
+    split, items, samples = found.split, found.data.items, []
+    titles = {} if items is None or "title" not in items else items["title"].dropna().to_dict()
     for user in sample_users(split):
-        hidden = _latest(split.new, user)
+        hidden = _latest(split.test, user)
         lists = {"Had": _latest(split.train.liked, user), "Hidden": hidden}
         lists = {label: items[:SAMPLE_ITEMS] for label, items in lists.items()}
         entries = {label: [(item, False) for item in items] for label, items in lists.items()}
         for name in (found.advised, "popular"):
             listed = found.samples[name]["item"][found.samples[name]["user"] == user]
             entries[f"`{name}` lists"] = [(item, item in hidden) for item in listed]
-        samples[user] = {
-            label: [(titles.get(item) or item, hit) for item, hit in items]
-            for label, items in entries.items()
-        }
+        samples.append(
+            {
+                label: [(titles.get(item) or item, hit) for item, hit in items]
+                for label, items in entries.items()
+            }
+        )
     return samples
 
 

@@ -43,4 +43,5 @@ def _guarded(call: Callable[[], Result]) -> Result | Failure:
     except RecbookError as error:
         return Failure(str(error))
     except Exception as error:
-        return Failure(f"It failed with {type(error).__name__}: {error}")
+        first_line = str(error).partition("\n")[0]
+        return Failure(f"It failed with {type(error).__name__}: {first_line}")

@@ -8,6 +8,7 @@ from pathlib import Path
 from subprocess import Popen
 from typing import Any
 
+import nbformat
 import papermill
 from jupyter_client import AsyncKernelManager, LocalProvisioner
 from jupyter_client.kernelspec import KernelSpecManager
@@ -15,6 +16,9 @@ from jupyter_client.kernelspec import KernelSpecManager
 from recbook.errors import RecbookError
 from recbook.progress import AS_PUBLISHED, UNATTENDED
 from recbook.reproduction.project import CONTEXT_VARIABLE, Context
+
+KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python"}
+LAST_CELL = "from recbook.reproduction.project import note_modules\n\nnote_modules()"
 
 # `execute` reports a kernel's death, and one that `close` caused is no news.
 logging.getLogger("papermill").addFilter(lambda record: "Kernel died" not in record.getMessage())
@@ -29,16 +33,26 @@ class Kernels:
     closed: bool = False
 
     def execute(
-        self, name: str, notebook: Path, values: dict[str, object], folder: Path, context: Context
+        self,
+        name: str,
+        notebook: nbformat.NotebookNode,
+        output: Path,
+        values: dict[str, object],
+        folder: Path,
+        context: Context,
     ) -> None:
-        """Run `notebook` in place, with `folder` as its working directory."""
+        """Run `notebook` into the file `output`, with `folder` as its working directory."""
+        notebook.metadata.setdefault("kernelspec", KERNELSPEC)
+        notebook.cells.append(nbformat.v4.new_code_cell(LAST_CELL))
+        # papermill would fill any braces in a path with parameters.
+        template = str(output).replace("{", "{{").replace("}", "}}")
         limit = {"OMP_NUM_THREADS": str(self.cores_each)} if self.cores_each else {}
         variables = limit | os.environ | {CONTEXT_VARIABLE: context.dumps()}
         variables[UNATTENDED] = "terminal" if sys.stderr.isatty() else "log"
         variables[AS_PUBLISHED] = "yes" if context.as_published else ""
         try:
-            papermill.execute_notebook(
-                notebook, notebook, values, kernel_name="python3",
+            executed = papermill.execute_notebook(
+                notebook, template, values, kernel_name="python3", language="python",
                 kernel_manager_class=self._manager(cwd=str(folder), env=variables),
                 progress_bar=False, stderr_file=sys.stderr,
                 request_save_on_cell_execute=False, extra_arguments=["--log-level=CRITICAL"],
@@ -47,6 +61,8 @@ class Kernels:
             raise RecbookError(f"{name} failed: {error.ename}: {error.evalue}") from error
         except RuntimeError as error:
             raise RecbookError(f"{name} failed: {error}") from error
+        executed.cells.pop()
+        nbformat.write(executed, output)
 
     def close(self) -> None:
         """Kill the kernels that still run, which ends the threads that wait for them."""

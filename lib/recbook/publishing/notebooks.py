@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
+from itertools import zip_longest
 from pathlib import Path
 from time import perf_counter, time
 
@@ -13,7 +14,6 @@ import nbformat
 
 from recbook.atomic import write_atomically
 from recbook.data import download
-from recbook.data.registry import REGISTRY
 from recbook.errors import RecbookError
 from recbook.pages.interactive import as_assignments, own_run_notice
 from recbook.publishing import parameters
@@ -40,6 +40,7 @@ class NotebookRunner:
     jobs: int = 1
     scheduler: str | None = None
     device: str | None = None
+    outputs: str = "_build"
 
     @property
     def recording(self) -> bool:
@@ -56,7 +57,7 @@ class NotebookRunner:
         return found if only is None else {only: found[only]}
 
     def output(self, notebook: Path) -> Path:
-        return self.root / "_build" / notebook.relative_to(self.root)
+        return self.root / self.outputs / notebook.relative_to(self.root)
 
     def run(self, only: str | None = None, again: list[str] | None = None) -> Logs:
         """Execute what is out of date. `again` names models to record anew; [] means all."""
@@ -71,9 +72,15 @@ class NotebookRunner:
             return self._run_in_turn(chapters, changes)
         logs = self._run_side_by_side(changes)
         for chapter, paths in chapters.items():
-            if not self.parameters and not any(changes[path] for path in paths):
+            own_run = self.parameters or any(changes[path] for path in paths)
+            if not own_run and not self._is_draft(chapter):
                 self._check_verdicts(chapter, [row for path in paths for row in logs[path].claims])
         return logs
+
+    def _is_draft(self, chapter: str) -> bool:
+        """A chapter with nothing on record yet runs as a reader's own, unless that must not be."""
+        recorded = any(self.root.glob(f"data/results/{chapter}.*"))
+        return not (recorded or self.recording or self.data.strict)
 
     def _saved_changes(self, path: Path) -> dict[str, object]:
         """A value saved in the notebook counts as if `-p` gave it, unless it is being recorded."""
@@ -109,7 +116,7 @@ class NotebookRunner:
             context.waiting = Records(self.root, chapter).waiting
             for path in paths:
                 changed = changes[path]
-                logs[path] = self._up_to_date(path, changed) or self._run_notebook(
+                logs[path] = self._up_to_date(path, changed) or self.run_page(
                     path, changed, context, Kernels()
                 )
             if self.recording and not any(logs[path].missing for path in paths):
@@ -131,7 +138,7 @@ class NotebookRunner:
         # A thread only waits for its kernel. A process for that would hold as much as this one.
         with ThreadPoolExecutor(at_once) as pool, closing(kernels):
             pages = {
-                pool.submit(self._run_notebook, path, changes[path], context, kernels): path
+                pool.submit(self.run_page, path, changes[path], context, kernels): path
                 for path in stale
             }
             try:
@@ -142,13 +149,13 @@ class NotebookRunner:
 
     def _up_to_date(self, path: Path, changed: dict[str, object]) -> NotebookLog | None:
         log = NotebookLog.load(self.output(path).with_suffix(".json"))
-        current = self.output(path).is_file() and log.stamp == self._stamp(path, changed)
-        if not current or (self.data.strict and log.missing):
+        current = self.output(path).is_file() and log.stamp == self._stamp(path, changed, log)
+        if not current or any(self.data.strict or download.find(name) for name in log.missing):
             return None
         print(f"{path.relative_to(self.root).as_posix()}: up to date")
         return log
 
-    def _run_notebook(
+    def run_page(
         self, path: Path, changed: dict[str, object], context: Context, kernels: Kernels
     ) -> NotebookLog:
         name, output, start = path.relative_to(self.root), self.output(path), perf_counter()
@@ -156,18 +163,18 @@ class NotebookRunner:
         notebook, left_out = self._without_unavailable(path)
         if changed:
             notebook.cells.insert(1, nbformat.v4.new_markdown_cell(own_run_notice(changed)))
-        nbformat.write(notebook, output)
+        own_run = changed or self._is_draft(path.parent.name)
         context = replace(
-            context, log=str(log_path), as_published=not changed, strict=self.data.strict,
+            context, log=str(log_path), as_published=not own_run, strict=self.data.strict,
             missing=dict(self.data.missing), scheduler=self.scheduler, device=self.device,
         )  # fmt: skip
         values = {"profile": self.profile, **changed}
-        kernels.execute(name.as_posix(), output, values, path.parent, context)
+        kernels.execute(name.as_posix(), notebook, output, values, path.parent, context)
         log = NotebookLog.load(log_path)
         log.claims = [row | {"page": name.with_suffix("").as_posix()} for row in log.claims]
         log.missing |= left_out
         self.data.missing |= log.missing
-        log.stamp, log.seconds = self._stamp(path, changed), perf_counter() - start
+        log.stamp, log.seconds = self._stamp(path, changed, log), perf_counter() - start
         log.save(log_path)
         print(f"{name.as_posix()}: {log.seconds:.0f} s", flush=True)
         return log
@@ -186,18 +193,17 @@ class NotebookRunner:
         notebook.cells = cells
         return notebook, left_out
 
-    def _stamp(self, notebook: Path, changed: dict[str, object]) -> str:
+    def _stamp(self, notebook: Path, changed: dict[str, object], log: NotebookLog) -> str:
         """A hash of everything that the page depends on."""
-        files = [notebook]
+        files = [notebook, *filter(Path.is_file, map(Path, log.modules))]
         for kind in ("*.py", "*.toml", "*.html", "*.js", "*.css"):
             files += [*notebook.parent.glob(kind), *LIBRARY.rglob(kind)]
         files += self.root.glob(f"data/results/{notebook.parent.name}.*")
-        source = notebook.read_text("utf-8")
-        files += self.root.glob("data/results/*.claims.csv") if "findings" in source else []
-        present = [name for name in REGISTRY if name in source and download.find(name)]
+        if "findings" in notebook.read_text("utf-8"):
+            files += self.root.glob("data/results/*.claims.csv")
         options = self.profile, self.device, changed
-        digest = sha256(json.dumps([options, present, versions()], default=repr).encode())
-        for file in sorted(files):
+        digest = sha256(json.dumps([options, versions()], default=repr).encode())
+        for file in sorted(set(files)):
             digest.update(file.read_bytes())
         return digest.hexdigest()
 
@@ -211,13 +217,14 @@ class NotebookRunner:
     def _check_verdicts(self, chapter: str, rows: list[dict]) -> None:
         stored = read_rows(path := claims.claims_path(self.root, chapter))
         remedy = f"store it with: recbook run {chapter} --profile full"
-        if stored and "size" not in stored[0]:
-            print(f"{path.name} follows an earlier rule. To bring it up to date, {remedy}")
+        if stored and list(stored[0]) != claims.COLUMNS:
+            problem = f"{path.name} follows an earlier rule. To check its verdicts again, {remedy}"
+            if self.data.strict:
+                raise RecbookError(problem)
+            print(problem)
         elif rows != stored:
-            differing = next(
-                (r for r in rows + stored if r not in rows or r not in stored), rows[0]
-            )
+            differing = next(pair for pair in zip_longest(rows, stored) if pair[0] != pair[1])
             raise RecbookError(
-                f"The claim '{differing['claim']}' differs from {path.name}. If that is "
-                f"intended, {remedy}"
+                f"The claim '{(differing[0] or differing[1])['claim']}' differs from {path.name}. "
+                f"If that is intended, {remedy}"
             )

@@ -10,10 +10,12 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-import recbook
 from recbook.atomic import write_atomically
 
-LIBRARY = Path(recbook.__file__).parent
+LIBRARY = Path(__file__).parents[1]
+# Packages whose versions are in the key, or that decide no result. `importlib` can load anything.
+COVERED = {"recbook", "numpy", "scipy", "pandas", "torch", "implicit", "gensim", "sklearn"}
+COVERED |= {"pydantic", "threadpoolctl"} | (sys.stdlib_module_names - {"importlib", "runpy"})
 
 
 def remembered(folder: Path, key: object, compute: Callable[[], Any]) -> Any:
@@ -34,10 +36,20 @@ def _digest(text: str) -> str:
 
 @cache
 def source_hash(kind: type | Callable) -> str | None:
-    """A hash of the code behind a class or a function; None if it comes from a notebook cell."""
+    """A hash of the code behind a class or a function.
+
+    None if there is code that it cannot cover: a notebook's cell, or a module from another folder.
+    """
     if not (file := getattr(sys.modules.get(kind.__module__), "__file__", None)):
         return None
-    return sha256(b"".join(sorted(f.read_bytes() for f in source_files(Path(file))))).hexdigest()
+    files = source_files(Path(file))
+    for own in (file for file in files if not file.is_relative_to(LIBRARY)):
+        for name in _imports(own.read_bytes()):
+            first = name.partition(".")[0]
+            beside = any(f.is_relative_to(own.parent / first) or f.stem == first for f in files)
+            if first not in COVERED and not beside:
+                return None
+    return sha256(b"".join(sorted(file.read_bytes() for file in files))).hexdigest()
 
 
 def source_files(start: Path) -> set[Path]:
@@ -59,6 +71,8 @@ def _imports(source: bytes) -> list[str]:
         if isinstance(node, ast.Import):
             found += [alias.name for alias in node.names if alias.name != "recbook"]
         elif isinstance(node, ast.ImportFrom):
+            if node.level > 1:  # from a folder above, which is not followed
+                found.append("<outside>")
             names = [alias.name for alias in node.names if alias.name != "*"]
             found += [f"{node.module or ''}.{name}".lstrip(".") for name in names]
             if node.module and node.module != "recbook":

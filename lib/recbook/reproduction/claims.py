@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from recbook.evaluation.intervals import Estimate, mean_of
-from recbook.evaluation.search import ERRORS
+from recbook.evaluation.metrics import ERRORS, title
 from recbook.reproduction.forest import Forest
 from recbook.reproduction.project import find_root
 from recbook.reproduction.record_files import read_rows
@@ -19,15 +19,6 @@ VERDICTS = HOLDS, TOO_SMALL, FAILS, INCONCLUSIVE, NOT_TESTABLE = (
     "holds", "too small to matter", "does not hold", "inconclusive", "not testable",
 )  # fmt: skip
 SIZE_OF_A_SCORE, SIZE_OF_AN_ERROR = 0.05, 0.01  # where the paper reports no gain
-METRIC_NAMES = {
-    "mae": "MAE",
-    "rmse": "RMSE",
-    "ndcg": "NDCG@10",
-    "hr": "HR@10",
-    "recall": "Recall@10",
-    "full_hr": "HR@10 among all items",
-    "full_ndcg": "NDCG@10 among all items",
-}
 
 
 def verdict(low: float, high: float, size: float) -> str:
@@ -69,7 +60,7 @@ def judge(
     numbers = {"ours": gain.value, "low": gain.low, "high": gain.high, "size": size}
     sets = (f"{part.dataset} {part.value:z.4f} ± {part.margin:.4f}" for part in gain.sets)
     return {name: f"{value:z.4f}" for name, value in numbers.items()} | {
-        "metric": METRIC_NAMES.get(metric, metric.replace("_", " ")),
+        "metric": title(metric),
         "data": gain.dataset,
         "by_data_set": "; ".join(sets),
         "verdict": found,

@@ -1,19 +1,18 @@
 """A few numbers that tell one model from another before round-off can spread.
 
-The model trains on exactly what its protocol would give it, but every loop of the training ends
-after a few steps. A model without steps is simply fitted. The numbers summarise its scores,
+The model trains on exactly what its protocol would give it, but each loop that it has wrapped in
+`limited` ends after a few steps. The numbers summarise its scores,
 or are its `first_losses` if round-off would reach the scores even so.
 """
 
-from dataclasses import dataclass, replace
-from functools import lru_cache
-from typing import Any, NoReturn
+from dataclasses import replace
 
 import numpy as np
 
 from recbook.data import Dataset
 from recbook.evaluation.protocols import Protocol
 from recbook.models.base import Model, TorchModel
+from recbook.models.steps import cut_short
 
 STEPS, USERS, PROJECTIONS = 3, 64, 3
 TOLERANCE = 0.01  # of the first number, which is the scale of the others
@@ -26,11 +25,10 @@ def take(model: Model, protocol: Protocol, dataset: Dataset) -> list[float]:
 
     Such a sum moves by about as much as a typical score does, whichever scores moved.
     """
-    if not (inputs := given(protocol, dataset, model.seed)):
-        return []
+    split = protocol.split(dataset, model.seed)
     short = replace(model, device="cpu") if isinstance(model, TorchModel) else replace(model)
-    short.step_limit = STEPS
-    train = short.fit(*inputs).train
+    with cut_short(STEPS):
+        train = short.fit(split.train, split.items).train
     if losses := getattr(short, "first_losses", None):
         return _rounded([LOSS_SCALE * max(losses), FIRST_LOSS_WEIGHT * losses[0], *losses[1:]])
     users = np.unique(np.linspace(0, train.n_users - 1, USERS).astype(int))
@@ -50,25 +48,3 @@ def gap(found: list[float], recorded: list[float]) -> float:
         return np.inf
     scale = max(recorded[0], 1e-3 * abs(recorded[1]), 1e-12)  # the scores may all be equal
     return float(np.abs(np.subtract(found, recorded)).max() / scale)
-
-
-class _Intercepted(Exception):
-    pass
-
-
-@dataclass
-class _Listener:
-    seed: int
-
-    def fit(self, train: Any, items: Any = None, on_epoch: Any = None) -> NoReturn:
-        raise _Intercepted(train, items)
-
-
-@lru_cache(maxsize=4)
-def given(protocol: Protocol, dataset: Dataset, seed: int) -> tuple:
-    """The rows and the catalogue that `protocol` hands to a model; empty if it trains none."""
-    try:
-        protocol.measure(_Listener(seed), dataset)
-    except _Intercepted as call:
-        return call.args
-    return ()

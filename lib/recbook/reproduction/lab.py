@@ -8,14 +8,14 @@ from typing import Any
 
 from recbook.data import Dataset
 from recbook.evaluation.intervals import Estimate
-from recbook.evaluation.protocols import Protocol
-from recbook.evaluation.search import search
+from recbook.evaluation.protocols import Measurements, Protocol
+from recbook.evaluation.search import Choice, search
 from recbook.models.base import Model, TorchModel
-from recbook.models.settings import require_choice
 from recbook.pages.display import say
 from recbook.reproduction import claims
 from recbook.reproduction.forest import Forest
 from recbook.reproduction.project import Context, NotebookLog, find_root
+from recbook.reproduction.rechecks import chosen_epoch
 from recbook.reproduction.results import RECOMPUTED, UNRECORDED, Results, estimates
 from recbook.reproduction.runs import Run
 from recbook.reproduction.workbench import Workbench
@@ -48,10 +48,12 @@ class Lab:
     """
 
     def __init__(self, chapter: str, profile: str = "quick", widen: int = 0) -> None:
-        require_choice("profile", profile, *PROFILES)
+        if profile not in PROFILES:
+            raise ValueError(f"profile must be one of {PROFILES}, not {profile!r}.")
         self.chapter, self.profile, self.widen = chapter, profile, widen
         self.context, self.log = Context.from_environment(), NotebookLog()
         self.bench = Workbench(find_root(), chapter, profile, self.context, self.log)
+        self.choices: list[tuple[str, Choice]] = []  # of its searches, by data set
 
     def run(
         self,
@@ -61,64 +63,87 @@ class Lab:
     ) -> Results:
         """Measure every trial. Whatever has no record is trained.
 
-        The quick profile checks one fingerprint for each kind of setting. It also retrains the
-        first seed of the labels in `recheck` (by default the first of each kind of model). It
-        fails if either contradicts the record.
+        One fingerprint is checked for each kind of setting. The quick profile also retrains the
+        first seed of the labels in `recheck` (by default the first of each kind of model). It is
+        an error if either contradicts the record.
         """
         runs = {label: trial.runs(self.context.device) for label, trial in trials.items()}
-        found, fresh = self.bench.gather(experiment, [r for group in runs.values() for r in group])
+        if recheck is None:
+            recheck = {type(runs[label][0].model): label for label in reversed(runs)}.values()
+        again = {label: runs[label][0] for label in recheck if self.profile == "quick"}
+        every = [run for group in runs.values() for run in group]
+        found, fresh = self.bench.gather(experiment, every, [*again.values()])
         marks = {
             label: UNRECORDED if any(run.identity in fresh for run in group) else ""
             for label, group in runs.items()
         }
         if fresh:
             say("**Your settings have no record, so this is your own run, not the recorded one.**")
-        if recheck is None:
-            recheck = {type(runs[label][0].model): label for label in reversed(runs)}.values()
-        if self.profile == "quick":
-            firsts = {label: group[0] for label, group in runs.items() if not marks[label]}
-            again = {label: firsts[label] for label in recheck if not marks[label]}
-            again = {label: run for label, run in again.items() if self.available(run.dataset)}
-            self.bench.check_fingerprints(experiment, [*again.values()], [*firsts.values()])
-            whole = self.bench.retrain(experiment, [*again.values()])
-            marks |= {label: RECOMPUTED for label, run in again.items() if run.identity in whole}
+        again = {label: run for label, run in again.items() if not marks[label]}
+        whole = self.bench.retrain(experiment, [*again.values()])
+        marks |= {label: RECOMPUTED for label, run in again.items() if run.identity in whole}
         self._save_log()
-        return Results({label: estimates(group, found) for label, group in runs.items()}, marks)
+        measured = {label: estimates(group, found, self.at_edges) for label, group in runs.items()}
+        return Results(measured, marks)
 
     def tune(
         self,
         dataset: str | Dataset,
         protocol: Protocol,
         candidates: Sequence[Model],
-        metric: str,
+        metric: str | None = None,
         seeds: int = 5,
         most: Mapping[str, float] | None = None,
         widen: int | None = None,
     ) -> list[Model]:
         """The best candidate on validation data, for each seed.
 
+        `metric`, such as "recall@20", takes the place of the protocol's own.
         `most` gives any setting's largest value that the data allow, past which no grid grows.
         `widen` takes the place of the lab's own for this search.
         Seeds choose separately because one fold's training rows are the other folds' test rows.
         """
-        require_choice("metric", metric, "mae", "ndcg")
-        protocol = replace(protocol, validation=True)
+        protocol = replace(protocol, validation=True, metric=metric or protocol.metric)
         widen = self.widen if widen is None else widen
 
-        def validate(seed: int, models: Sequence[Model]) -> list[float]:
+        def validate(seed: int, models: Sequence[Model]) -> list[Measurements]:
             trials = [Trial(dataset, protocol, model, seed + 1) for model in models]
             runs = [trial.runs(self.context.device)[seed] for trial in trials]
-            found, fresh = self.bench.gather("tuning", runs)
-            if self.profile == "quick":
-                recorded = [run for run in runs if run.identity not in fresh]
-                self.bench.check_fingerprints("tuning", [], recorded)
-            return [found[run.identity][metric].value for run in runs]
+            found, _ = self.bench.gather("tuning", runs)
+            return [found[run.identity] for run in runs]
 
-        chosen = [
-            search(candidates, partial(validate, s), metric, widen, most) for s in range(seeds)
-        ]
+        def scores(seed: int, models: Sequence[Model]) -> list[float]:
+            return [found[protocol.metric].value for found in validate(seed, models)]
+
+        chosen = []
+        for seed in range(seeds):
+            choice = search(candidates, partial(scores, seed), protocol.metric, widen, most)
+            self.choices.append((dataset if isinstance(dataset, str) else dataset.name, choice))
+            best = choice.model
+            # A test run that does not validate must be told when to stop.
+            if not protocol.validates_too and (epoch := chosen_epoch(validate(seed, [best])[0])):
+                best = replace(best, epochs=epoch)  # type: ignore[call-arg]
+            chosen.append(best)
         self._save_log()
         return chosen
+
+    def at_edges(self, run: Run) -> list[str]:
+        """The settings of this run that a search left at an edge of its grid.
+
+        A run may vary a tuned model, so it is held against the choice that it is most like.
+        """
+        settings = run.model.settings()
+        choices = [
+            choice
+            for dataset, choice in self.choices
+            if dataset == run.columns["dataset"] and type(choice.model) is type(run.model)
+        ]
+
+        def likeness(choice: Choice) -> int:
+            return sum(settings[name] == value for name, value in choice.model.settings().items())
+
+        edges = max(choices, key=likeness).at_edges if choices else {}
+        return [name for name, value in edges.items() if settings[name] == value]
 
     def claim(
         self,
@@ -160,7 +185,9 @@ class Lab:
 
     def available(self, dataset: str | Dataset) -> bool:
         """Whether the data can be had. If not, the page says so once."""
-        return self.bench.available(dataset)
+        found = self.bench.available(dataset)
+        self._save_log()
+        return found
 
     def _save_log(self) -> None:
         if self.context.log:

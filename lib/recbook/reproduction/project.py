@@ -2,9 +2,11 @@
 
 import json
 import os
+import site
 import sys
 import time
 from dataclasses import asdict, dataclass, field
+from functools import cache
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Self
@@ -20,6 +22,7 @@ def find_root() -> Path:
     return next((f for f in (here, *here.parents) if (f / "_toc.yml").is_file()), here)
 
 
+@cache
 def import_chapter(folder: Path) -> str:
     """Import a chapter's modules under a prefix of its own, and return that prefix.
 
@@ -55,6 +58,9 @@ class Context:
     # When this command began the chapter, and how many records then waited for a successor.
     started: float = 0.0
     waiting: int = 0
+    # In the place of its usual checks, the page audits these runs, and starts none after then.
+    audit: list[str] = field(default_factory=list)
+    deadline: float = 0.0
 
     def outlook(self, waiting: int) -> str:
         """The chapter's progress, and the time left at the mean pace of its runs so far."""
@@ -82,6 +88,8 @@ class NotebookLog:
     seconds: float = 0.0
     missing: dict[str, str] = field(default_factory=dict)
     claims: list[dict] = field(default_factory=list)
+    audited: dict[str, str] = field(default_factory=dict)  # each run's fault, if it has any
+    modules: list[str] = field(default_factory=list)  # the files that it imported, but for packages
     stamp: str = ""  # a hash of its inputs, set once it has finished
 
     def save(self, path: Path) -> None:
@@ -94,3 +102,18 @@ class NotebookLog:
             return cls(**json.loads(path.read_text("utf-8")))
         except (OSError, ValueError, TypeError):
             return cls()
+
+
+def note_modules() -> None:
+    """At the end of a page: add to its log which files it has imported from anywhere."""
+    log = NotebookLog.load(path := Path(Context.from_environment().log or ""))
+    installed = sys.prefix, sys.base_prefix, site.getusersitepackages()
+    files = (
+        getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())
+    )
+    log.modules = [
+        file
+        for file in files
+        if file and os.path.isfile(file) and not any(map(Path(file).is_relative_to, installed))
+    ]
+    log.save(path)

@@ -1,7 +1,6 @@
 """Holding today's code against a record: tightly by its fingerprint, loosely by its scores."""
 
 import json
-import re
 from numbers import Real
 
 from recbook.errors import RecbookError
@@ -12,7 +11,16 @@ from recbook.reproduction.runs import Run
 
 LARGEST_SHARE = 0.2  # of the recorded value
 STORED_ROUNDING = 1e-6
-UNCHECKED = {"seconds"}
+# A recheck replays the recorded epoch, so only the audit can tell whether it was well chosen.
+UNCHECKED = {"seconds", "epochs"}
+
+
+class LeftItsRecord(RecbookError):
+    def __init__(self, run: Run, record: Record, what: str) -> None:
+        super().__init__(
+            f"{run.columns['model']} left its record in '{min(record.experiments)}': {what}. "
+            f"The run: {run.columns}"
+        )
 
 
 def kind_of(run: Run) -> str:
@@ -23,36 +31,54 @@ def kind_of(run: Run) -> str:
             return len(value)
         return bool(value) if isinstance(value, Real) else value
 
-    changed = {name: path(value) for name, value in json.loads(run.columns["params"]).items()}
-    protocol = re.sub(r"=[\d.]+", "", run.columns["protocol"])
-    return json.dumps([run.columns["model"], changed, protocol])
+    model, protocol = json.loads(run.columns["params"]), run.protocol.changed()
+    paths = [{name: path(value) for name, value in part.items()} for part in (model, protocol)]
+    return json.dumps([type(run.model).__name__, type(run.protocol).__name__, paths], default=str)
 
 
-def chosen_epoch(record: Record) -> int | None:
-    """A recheck replays it, since round-off could make validation choose another."""
-    chosen = record.measurements.get("epochs")
-    return int(chosen.value) if chosen else None
+def chosen_epoch(found: Measurements) -> int | None:
+    return int(found["epochs"].value) if "epochs" in found else None
 
 
 def check_fingerprint(run: Run, record: Record, found: list[float]) -> None:
-    if record.fingerprint and not (
-        (gap := fingerprints.gap(found, record.fingerprint)) <= fingerprints.TOLERANCE
-    ):
-        _fail(run, record, f"its fingerprint is off by {gap:.2g}", fingerprints.TOLERANCE)
+    gap = fingerprints.gap(found, record.fingerprint) if record.fingerprint else 0
+    if not gap <= fingerprints.TOLERANCE:
+        what = f"its fingerprint is off by {gap:.2g} (tolerance {fingerprints.TOLERANCE})"
+        raise LeftItsRecord(run, record, what)
 
 
 def check_scores(run: Run, record: Record, found: Measurements) -> bool:
-    """Fail on a score that has moved too far. Returns whether every score was recomputed."""
-    for metric in sorted(found.keys() & record.measurements.keys() - UNCHECKED):
+    """Fail on a score that has moved too far, or is gone. Returns whether all could be checked.
+
+    Those cannot that follow the training from epoch to epoch, where validation ends it.
+    """
+    scores = record.measurements.keys() - UNCHECKED
+    if "epochs" in record.measurements:
+        checked = {name for name in scores if "/" not in name and not name.startswith("peeked_")}
+    else:
+        checked = scores
+    for metric in sorted(checked):
+        if metric not in found:
+            raise LeftItsRecord(run, record, f"{metric} is no longer measured")
         now, then = found[metric].value, record.measurements[metric].value
-        allowed = min(run.model.tolerance * max(1, abs(then)), LARGEST_SHARE * abs(then))
-        if not abs(now - then) <= max(allowed, STORED_ROUNDING):
-            _fail(run, record, f"{metric} is {now:.5f}, but the record has {then:.5f}", allowed)
-    return record.measurements.keys() - UNCHECKED <= found.keys()
+        if not abs(now - then) <= (allowed := _tolerance(run, then)):
+            what = f"{metric} is {now:.5f}, but the record has {then:.5f}"
+            raise LeftItsRecord(run, record, f"{what} (tolerance {allowed:.2g})")
+    return checked == scores
 
 
-def _fail(run: Run, record: Record, what: str, allowed: float) -> None:
-    raise RecbookError(
-        f"{run.columns['model']} left its record in '{min(record.experiments)}': {what} "
-        f"(tolerance {allowed:.2g}). The run: {run.columns}"
-    )
+def audit(run: Run, record: Record) -> None:
+    """Both checks, without the cache, and with the epoch chosen anew."""
+    check_fingerprint(run, record, run.fingerprint(None))
+    outcome, then = run.execute(None), chosen_epoch(record.measurements)
+    if (now := chosen_epoch(outcome.measurements)) != then:
+        # Round-off may tip the choice, but only between two epochs that validate about alike.
+        best, outcome = outcome.validated, run.execute(None, then)
+        if not (now and then and abs(best - outcome.validated) <= _tolerance(run, best)):
+            raise LeftItsRecord(run, record, f"validation chooses epoch {now}, not {then}")
+    check_scores(run, record, outcome.measurements)
+
+
+def _tolerance(run: Run, value: float) -> float:
+    allowed = min(run.model.tolerance * max(1, abs(value)), LARGEST_SHARE * abs(value))
+    return max(allowed, STORED_ROUNDING)

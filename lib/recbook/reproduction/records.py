@@ -10,8 +10,6 @@ from recbook.evaluation.intervals import Measurement
 from recbook.reproduction.record_files import AGAIN, VOID, Record, RecordFiles, as_stored
 from recbook.reproduction.runs import Outcome, Run
 
-CHOOSING_METRICS = ("mae", "ndcg", "epochs")  # all that a validation run needs to keep
-
 
 class Records:
     def __init__(self, root: Path, chapter: str, repair: bool = False) -> None:
@@ -56,7 +54,8 @@ class Records:
         self.about["machines"][machine] = outcome.machine
         stored = {name: as_stored(m) for name, m in outcome.measurements.items()}
         if run.protocol.validation:
-            stored = {k: Measurement(m.value) for k, m in stored.items() if k in CHOOSING_METRICS}
+            choosing = run.protocol.metric, "epochs"
+            stored = {k: Measurement(m.value) for k, m in stored.items() if k in choosing}
         experiments = self.by_id[run.id].experiments if run.id in self.by_id else set()
         seconds = round(outcome.seconds, 1)
         self.by_id[run.id] = Record(run.columns, machine, experiments, stored, seconds, fingerprint)

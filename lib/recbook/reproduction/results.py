@@ -1,15 +1,16 @@
 """An experiment's measurements, by label, as estimates and as tables."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
 from recbook.evaluation.intervals import Estimate
+from recbook.evaluation.metrics import title
 from recbook.evaluation.protocols import Measurements
 from recbook.pages.display import Table
-from recbook.reproduction.claims import METRIC_NAMES
+from recbook.reproduction.rechecks import UNCHECKED
 from recbook.reproduction.runs import Run
 
 RECOMPUTED, UNRECORDED = "✓", "✎"
@@ -56,7 +57,12 @@ class Results:
             }
             for label, found in self.estimates.items()
         }
-        return self._table(pd.DataFrame.from_dict(rows, orient="index").rename_axis(by), folded)
+        frame = pd.DataFrame.from_dict(rows, orient="index").rename_axis(by)
+        table = self._table(frame, folded, self.marks)
+        unchecked = [heading for heading, metric in headings.items() if metric in UNCHECKED]
+        if unchecked and RECOMPUTED in self.marks.values():
+            table.note += f" The ✓ does not cover: {', '.join(unchecked)}."
+        return table
 
     def grid(
         self,
@@ -66,26 +72,33 @@ class Results:
         by: str | None = None,
     ) -> Table:
         """One metric, with pair labels spread over rows and columns. `by` heads the rows."""
+        marks = self.marks
+        if metric in UNCHECKED:
+            marks = {label: mark.replace(RECOMPUTED, "") for label, mark in marks.items()}
         rows = {
-            row: {c: f"{cell(e)} {self.marks[row, c]}".strip() for c, e in columns.items()}
+            row: {c: f"{cell(e)} {marks[row, c]}".strip() for c, e in columns.items()}
             for row, columns in self.series(metric).items()
         }
         frame = pd.DataFrame(list(rows.values()), index=list(rows))
         frame = (frame.T if transpose else frame).rename_axis(by)
-        return self._table(frame, folded, f"{METRIC_NAMES.get(metric, metric)}. ")
+        return self._table(frame, folded, marks, f"{title(metric)}. ")
 
-    def _table(self, frame: pd.DataFrame, folded: bool | str, note: str = "") -> Table:
-        intervals = frame.map(lambda text: "±" in str(text)).any(axis=None)
-        note += "Mean ± 95 % interval (standard deviation over seeds)." * bool(intervals)
-        note += "".join(f" {mark} {KEY[mark]}" for mark in KEY if mark in self.marks.values())
+    def _table(self, frame: pd.DataFrame, folded: bool | str, marks: dict, note: str = "") -> Table:
+        if frame.map(lambda text: "±" in str(text)).any(axis=None):
+            note += "Mean ± 95 % interval (standard deviation over seeds)."
+        note += "".join(f" {mark} {KEY[mark]}" for mark in KEY if mark in marks.values())
         prompt = "The numbers behind the figure" if folded is True else folded or ""
         return Table(frame, note, prompt)
 
 
-def estimates(runs: list[Run], found: dict[str, Measurements]) -> dict[str, Estimate]:
+def estimates(
+    runs: list[Run], found: dict[str, Measurements], at_edges: Callable[[Run], Iterable[str]]
+) -> dict[str, Estimate]:
     """One trial's runs, one a seed, as an estimate of each metric."""
     by_seed = {run.model.seed: found[run.identity] for run in runs}
-    held_back = frozenset(why for run in runs for why in _held_back(run, found[run.identity]))
+    held_back = frozenset(
+        why for run in runs for why in _held_back(run, found[run.identity], at_edges(run))
+    )
     dataset, metrics = runs[0].columns["dataset"], {m: 0 for seed in by_seed.values() for m in seed}
     return {
         metric: Estimate({s: m[metric] for s, m in by_seed.items()}, metric, dataset, held_back)
@@ -94,14 +107,13 @@ def estimates(runs: list[Run], found: dict[str, Measurements]) -> dict[str, Esti
     }
 
 
-def _held_back(run: Run, found: Measurements) -> Iterator[str]:
+def _held_back(run: Run, found: Measurements, at_edges: Iterable[str]) -> Iterator[str]:
     model, dataset = run.columns["model"], run.columns["dataset"]
     if run.protocol.still_improving(run.model, found):
         yield f"{model} was still improving at its epoch cap on {dataset}"
-    for name, value in run.model.at_edges:
-        if getattr(run.model, name) == value:
-            setting = name.replace("_", " ")
-            yield f"{model}'s best value of {setting} lies at an edge of its grid on {dataset}"
+    for name in at_edges:
+        setting = name.replace("_", " ")
+        yield f"{model}'s best value of {setting} lies at an edge of its grid on {dataset}"
 
 
 def cell(estimate: Estimate) -> str:

@@ -4,10 +4,11 @@ import json
 import os
 import platform
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import cache, cached_property
 from hashlib import sha256
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from time import process_time
 from typing import Any
@@ -18,7 +19,7 @@ import numpy as np
 from recbook.data import Dataset, load
 from recbook.data.registry import entry
 from recbook.evaluation.intervals import Measurement
-from recbook.evaluation.protocols import VALIDATION_NDCG, Measurements, Protocol
+from recbook.evaluation.protocols import VALIDATED, Measurements, Protocol
 from recbook.models import Model
 from recbook.reproduction import fingerprints
 from recbook.reproduction.cache import remembered, source_hash
@@ -36,6 +37,7 @@ class Outcome:
     measurements: Measurements
     seconds: float  # of processor time, which other work on the machine hardly changes
     machine: dict
+    validated: float = np.nan  # the validation score, where that chose the epoch
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,10 +97,11 @@ class Run:
         found = {
             k: Measurement(v, shifts and np.array(shifts)) for k, (v, shifts) in stored.items()
         }
-        validated = found.pop(VALIDATION_NDCG, None)
-        if run is not self and validated:
-            found = {name: m for name, m in found.items() if name == "epochs"} | {"ndcg": validated}
-        return Outcome(found, seconds, this_machine() | {"device": self.device})
+        validated = found.pop(VALIDATED, Measurement(np.nan))
+        if run is not self:
+            found = {name: m for name, m in found.items() if name == "epochs"}
+            found[self.protocol.metric] = validated
+        return Outcome(found, seconds, this_machine() | {"device": self.device}, validated.value)
 
     def fingerprint(self, cache_folder: Path | None) -> list[float]:
         key = "fingerprint", source_hash(fingerprints.take)
@@ -146,7 +149,11 @@ def _plain(value: object) -> object:
 
 @cache
 def versions() -> dict[str, str]:
-    return {name: version(name) for name in NUMERICAL_PACKAGES}
+    found = {}
+    for name in NUMERICAL_PACKAGES:
+        with suppress(PackageNotFoundError):  # a downloaded notebook installs only what it needs
+            found[name] = version(name)
+    return found
 
 
 @cache

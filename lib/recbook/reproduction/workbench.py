@@ -1,8 +1,10 @@
 """The work behind a `Lab`: finding runs in the records, training the rest, and rechecking."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from time import time
 from typing import TypeVar
 
 from recbook import progress
@@ -32,7 +34,9 @@ class Workbench:
         self.cache = None if context.scheduler else root / "_build/cache"
         self.kinds_checked: set[str] = set()
 
-    def gather(self, experiment: str, runs: list[Run]) -> tuple[dict[str, Measurements], set[str]]:
+    def gather(
+        self, experiment: str, runs: list[Run], always_checked: Sequence[Run] = ()
+    ) -> tuple[dict[str, Measurements], set[str]]:
         """Every run's measurements by its identity, and the identities that stay unrecorded."""
         runs = list({run.identity: run for run in runs}.values())
         self.log.used += [(experiment, run.id) for run in runs]
@@ -43,6 +47,10 @@ class Workbench:
                 f"'{experiment}' has no record of {wanted[0].columns}. "
                 f"Add it with: recbook run {self.records.chapter} --profile full"
             )
+        if self.context.audit:
+            self._audit(recorded)
+        else:
+            self._check_fingerprints(experiment, recorded, {run.id for run in always_checked})
         for name in {run.dataset for run in wanted if isinstance(run.dataset, str)}:
             fetch(name)
         found = {run.identity: record.measurements for run, record in recorded.items()}
@@ -55,6 +63,7 @@ class Workbench:
             at_once = "cluster" if self.context.scheduler else self.context.jobs
             outcome.machine |= {"runs_at_once": at_once}
             found[run.identity] = self.records.add(experiment, run, outcome, numbers).measurements
+            self.kinds_checked.add(rechecks.kind_of(run))
             self.log.added += 1
         return found, set()
 
@@ -77,32 +86,52 @@ class Workbench:
         if bare or any(noted):
             self.records.save()
 
-    def check_fingerprints(self, experiment: str, always: list[Run], others: list[Run]) -> None:
-        """Check those of `always`, and one of `others` for each kind that has had no check."""
+    def _check_fingerprints(
+        self, experiment: str, recorded: dict[Run, Record], always: set[str]
+    ) -> None:
+        """Those of `always`, and that of the quickest run of each kind that has had no check."""
         chosen = []
-        others = [run for run in others if rechecks.kind_of(run) not in self.kinds_checked]
-        for run in always + sorted(others, key=self._cost):
-            wanted = run in always or rechecks.kind_of(run) not in self.kinds_checked
-            if wanted and self.records.by_id[run.id].fingerprint and self.available(run.dataset):
+        for run in sorted(recorded, key=lambda r: (r.id not in always, recorded[r].seconds or 0)):
+            wanted = run.id in always or rechecks.kind_of(run) not in self.kinds_checked
+            if wanted and recorded[run].fingerprint and self.available(run.dataset):
                 self.kinds_checked.add(rechecks.kind_of(run))
                 chosen.append(run)
         for run, numbers in self._each(experiment, chosen, partial(_fingerprint, self.cache)):
-            rechecks.check_fingerprint(run, self.records.by_id[run.id], numbers)
+            with self._naming_the_remedy(run):
+                rechecks.check_fingerprint(run, recorded[run], numbers)
             self.log.fingerprints += 1
-
-    def _cost(self, run: Run) -> float:
-        """Of several runs of a kind, the one on the smallest data is checked."""
-        return len(run.data.interactions) if self.available(run.dataset) else float("inf")
 
     def retrain(self, experiment: str, runs: list[Run]) -> set[str]:
         """Check the runs' scores. Returns the identities of those that were recomputed whole."""
-        epochs = {run.id: rechecks.chosen_epoch(self.records.by_id[run.id]) for run in runs}
-        self.log.rechecked += len(runs)
-        return {
-            run.identity
-            for run, outcome in self._each(experiment, runs, partial(_train, self.cache, epochs))
-            if rechecks.check_scores(run, self.records.by_id[run.id], outcome.measurements)
-        }
+        runs = [] if self.context.audit else [run for run in runs if self.available(run.dataset)]
+        records, whole = self.records.by_id, set()
+        epochs = {run.id: rechecks.chosen_epoch(records[run.id].measurements) for run in runs}
+        for run, outcome in self._each(experiment, runs, partial(_train, self.cache, epochs)):
+            with self._naming_the_remedy(run):
+                if rechecks.check_scores(run, records[run.id], outcome.measurements):
+                    whole.add(run.identity)
+            self.log.rechecked += 1
+        return whole
+
+    def _audit(self, recorded: dict[Run, Record]) -> None:
+        for run, record in recorded.items():
+            due = run.id in self.context.audit and run.id not in self.log.audited
+            if due and time() < self.context.deadline and self.available(run.dataset):
+                try:
+                    rechecks.audit(run, record)
+                    self.log.audited[run.id] = ""
+                except rechecks.LeftItsRecord as error:
+                    self.log.audited[run.id] = str(error)
+
+    @contextmanager
+    def _naming_the_remedy(self, run: Run) -> Iterator[None]:
+        try:
+            yield
+        except rechecks.LeftItsRecord as error:
+            raise RecbookError(
+                f"{error}. If the change is intended, record it anew: recbook run "
+                f"{self.records.chapter} --profile full --again {run.columns['model']}"
+            ) from None
 
     def available(self, dataset: str | Dataset) -> bool:
         if not isinstance(dataset, str) or self.data.of(dataset):

@@ -10,6 +10,7 @@ from torch.nn import functional
 
 from recbook.models.mfm_hnn.factorisation import Prior, row_batches, weighted_error
 from recbook.models.neural import dropout_mask, random_linear, random_weights
+from recbook.models.steps import limited
 
 RATE = 0.01
 
@@ -24,14 +25,11 @@ class Autoencoder(nn.Module):
         confidence: float,
         noise: float,
         rng: np.random.Generator,
-        step_limit: int | None = None,  # ends every loop early, as `Model.limited` does
     ) -> None:
         super().__init__()
-        self.step_limit = step_limit
         self.ones, self.confidence, self.noise, self.rng = ones, confidence, noise, rng
-        self.first, self.last = (
-            random_weights((ones.shape[1], widths[0]), 0.01, rng) for _ in "ab"
-        )
+        self.first = random_weights((ones.shape[1], widths[0]), 0.01, rng)
+        self.last = random_weights((ones.shape[1], widths[0]), 0.01, rng)
         self.bias = nn.Parameter(torch.zeros(widths[0]))
         self.encoders = nn.ModuleList(random_linear(a, b, rng) for a, b in pairwise(widths))
         self.decoders = nn.ModuleList(random_linear(b, a, rng) for a, b in pairwise(widths))
@@ -43,22 +41,21 @@ class Autoencoder(nn.Module):
 
     def pretrain(self, epochs: int) -> None:
         """Each layer alone, on the clean output of those below it; then the whole stack."""
-        epochs = min(epochs, self.step_limit or epochs)
-        for _ in range(epochs):
+        for _ in limited(range(epochs)):
             self.train_epoch(depth=1)
         for below, (encoder, decoder) in enumerate(zip(self.encoders, self.decoders), start=1):
             inputs = self.codes(below)
-            for _ in range(epochs):
-                for batch in row_batches(len(inputs), self.rng)[: self.step_limit]:
+            for _ in limited(range(epochs)):
+                for batch in limited(row_batches(len(inputs), self.rng)):
                     clean = inputs[batch]
                     code = encoder(clean * self._mask(clean.shape)).tanh()
                     self._step((decoder(code).tanh() - clean).square().sum())
-        for _ in range(epochs if self.encoders else 0):
+        for _ in limited(range(epochs if self.encoders else 0)):
             self.train_epoch()
 
     def train_epoch(self, depth: int | None = None, pull: Prior | None = None) -> None:
         """One pass over corrupted rows. `pull` also draws each row's code towards a vector."""
-        for batch in row_batches(self.ones.shape[0], self.rng)[: self.step_limit]:
+        for batch in limited(row_batches(self.ones.shape[0], self.rng)):
             rows = self.ones[batch]
             code = self.encode(rows, self._mask(rows.nnz), depth)
             loss = self.error(rows, code, depth)

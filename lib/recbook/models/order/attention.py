@@ -1,4 +1,4 @@
-"""One layer of causal attention: its settings, and how it answers. See also `training.py`."""
+"""One layer of causal attention: how it answers, which needs no torch."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,45 +7,25 @@ import numpy as np
 import scipy
 
 from recbook.data import Interactions
-from recbook.models.base import TorchModel
-from recbook.models.families import RowModel
-from recbook.models.settings import require_positive
-from recbook.ranking import blocks, cosines, unit_rows
-
-LONGEST_WINDOW = 500  # a row costs time in proportion to the window
+from recbook.models.families import ItemVectorModel, RowModel
+from recbook.models.order.attention_settings import AttentionSettings
+from recbook.ranking import blocks, unit_rows
 
 
 @dataclass(kw_only=True)
-class Attention(TorchModel, RowModel):
+class Attention(AttentionSettings, RowModel, ItemVectorModel):
     """Predicts the next item from the last `window`, in the manner of SASRec.
 
     Unlike SASRec it has one layer, learns a bias for each distance in the place of a vector for
     each position, and trains by a softmax over the answer and `negatives` random items.
     """
 
-    width: int = 64
-    heads: int = 2
-    window: int = 50
-    dropout: float = 0.1
-    negatives: int = 256
-    learning_rate: float = 6e-3
-    epochs: int = 15
-
     tolerance = 0.02  # training amplifies round-off
-    learnt = ("item_vectors", "item_biases", "distance_biases", "layer", "user_vectors")
-
-    def _check_settings(self) -> None:
-        counts = "width", "heads", "window", "negatives", "learning_rate", "epochs"
-        require_positive(**{name: getattr(self, name) for name in counts})
-        if self.width % self.heads:
-            raise ValueError(f"heads must divide the width of {self.width}, not be {self.heads}.")
-        if self.window > LONGEST_WINDOW:
-            raise ValueError(f"window must be at most {LONGEST_WINDOW}, not {self.window}.")
-        if not 0 <= self.dropout < 1:
-            raise ValueError(f"dropout must be from 0 to under 1, not {self.dropout}.")
+    shareable = ("item_vectors", "item_biases", "distance_biases", "layer")
+    learnt = (*shareable, "user_vectors")
 
     def _fit(self) -> Iterator[None]:
-        from recbook.models.order.training import epochs
+        from recbook.models.order.network import epochs
 
         latest = self.train.latest(self.window)
         for weights in epochs(self):
@@ -75,9 +55,6 @@ class Attention(TorchModel, RowModel):
         else:
             vectors = self.attend(table.latest(self.window)[users])[0]
         return vectors @ self.item_vectors.T + self.item_biases
-
-    def similarities(self, items: np.ndarray) -> np.ndarray:
-        return cosines(self.item_vectors, items)
 
 
 def _levelled(vectors: np.ndarray) -> np.ndarray:

@@ -3,24 +3,20 @@
 from dataclasses import dataclass
 
 import numpy as np
+from pydantic import PositiveFloat
 from scipy import sparse
 
 from recbook.data import Interactions
-from recbook.models.ranking_baselines import EASE
-from recbook.models.settings import require_positive
+from recbook.models.ease import EASE
 
 
 @dataclass(kw_only=True)
 class RecentEASE(EASE):
     """EASE's own weights. A user's item counts half for each `half_life` items that follow it."""
 
-    half_life: float = 10.0
+    half_life: PositiveFloat = 10.0
 
     learnt = (*EASE.learnt, "faded")
-
-    def _check_settings(self) -> None:
-        super()._check_settings()
-        require_positive(half_life=self.half_life)
 
     def _fit(self) -> None:
         self.faded = self._fade(self.train)
@@ -30,8 +26,8 @@ class RecentEASE(EASE):
         return table.matrix(0.5 ** (table.ages / self.half_life))
 
     def _score_rows(self, table: Interactions, users: np.ndarray) -> np.ndarray:
-        faded = self.faded if table is self.train else self._fade(table)
-        return self._times_weights(faded[users])
+        rows = (self.faded if table is self.train else self._fade(table))[users]
+        return self._times_weights(rows, self._times_inverse(rows))
 
-    def contributions(self, history: np.ndarray, items: np.ndarray) -> None:
+    def contributions(self, items: np.ndarray) -> None:
         """The terms have unequal weights, which a set of items does not tell."""

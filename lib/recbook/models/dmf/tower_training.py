@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
@@ -12,6 +11,7 @@ from torch import nn
 from torch.nn import functional
 
 from recbook.data import Interactions
+from recbook.models.dmf.tower_settings import PairSettings, SoftmaxSettings, TowerSettings
 from recbook.models.neural import (
     SparseRows,
     on_device,
@@ -20,29 +20,33 @@ from recbook.models.neural import (
     usual_batch_size,
     with_negatives,
 )
-
-if TYPE_CHECKING:
-    from recbook.models.dmf.model import DMF, SoftmaxTowers, TwoTowers
+from recbook.models.steps import limited, step_limit
 
 CLAMP = 1e-6  # the paper's Eq. 13
+NORM_MEMORY = 0.9  # of the running mean that clipping compares a gradient with
 
 
 class Tower(nn.Module):
     """A stack of layers. The first is a plain matrix product, which the caller applies."""
 
-    def __init__(
-        self, inputs: int, widths: tuple[int, ...], activations: str, generator: torch.Generator
-    ) -> None:
+    def __init__(self, inputs: int, model: TowerSettings, generator: torch.Generator) -> None:
         super().__init__()
+        xavier, self.activations = model.start == "release", model.activations
         first, *later = (
-            nn.Parameter(0.01 * torch.randn(shape, generator=generator))
-            for shape in pairwise((inputs, *widths))
+            nn.Parameter(
+                torch.randn(shape, generator=generator)
+                * ((2 / sum(shape)) ** 0.5 if xavier else 0.01)
+            )
+            for shape in pairwise((inputs, *model.widths))
         )
-        self.first, self.weights, self.activations = first, nn.ParameterList(later), activations
-        self.biases = nn.ParameterList(torch.zeros(width) for width in widths[1:])
+        self.first, self.weights = first, nn.ParameterList(later)
+        self.first_bias = nn.ParameterList([torch.zeros(model.widths[0])] if xavier else [])
+        self.biases = nn.ParameterList(torch.zeros(width) for width in model.widths[1:])
 
     def forward(self, layer: torch.Tensor) -> torch.Tensor:
-        """From the first layer's output to a vector of length 1."""
+        """From the first matrix product to a vector of length 1."""
+        for bias in self.first_bias:
+            layer = layer + bias
         for weights, bias in zip(self.weights, self.biases):
             if self.activations == "paper":
                 layer = torch.addmm(bias, layer, weights).relu_()
@@ -55,17 +59,17 @@ class Training(ABC):
     """Fresh towers for these inputs: a row for each user, and a row for each item."""
 
     def __init__(
-        self, model: "TwoTowers", rows: sparse.csr_array, columns: sparse.csr_array
+        self, model: TowerSettings, rows: sparse.csr_array, columns: sparse.csr_array
     ) -> None:
         self.device, generator = usable_device(model.device), torch.Generator()
         generator.manual_seed(model.seed)
         self.rows, self.columns = SparseRows(rows, self.device), SparseRows(columns, self.device)
         self.user_tower, self.item_tower = (
-            Tower(side.shape[1], model.widths, model.activations, generator).to(self.device)
-            for side in (rows, columns)
+            Tower(side.shape[1], model, generator).to(self.device) for side in (rows, columns)
         )
         self.parameters = [*self.user_tower.parameters(), *self.item_tower.parameters()]
         self.optimiser = torch.optim.Adam(self.parameters, model.learning_rate, fused=True)
+        self.clip, self.usual_norm = model.clip, 0.0
 
     @abstractmethod
     def epochs(self) -> Iterator[None]:
@@ -74,7 +78,17 @@ class Training(ABC):
     def step(self, loss: torch.Tensor) -> None:
         self.optimiser.zero_grad()
         loss.backward()
+        if self.clip:
+            self._clip_gradients(self.clip)
         self.optimiser.step()
+
+    def _clip_gradients(self, factor: float) -> None:
+        """The slope 1/ŷ near the clamp makes a rare gradient huge, which Adam is slow to forget."""
+        norm = nn.utils.get_total_norm([p.grad for p in self.parameters if p.grad is not None])
+        usual = self.usual_norm or norm.item()
+        if norm > factor * usual:
+            nn.utils.clip_grads_with_norm_(self.parameters, factor * usual, norm)
+        self.usual_norm = NORM_MEMORY * usual + (1 - NORM_MEMORY) * min(norm.item(), factor * usual)
 
     @torch.no_grad()
     def learnt(self) -> tuple[np.ndarray, np.ndarray, list[np.ndarray]]:
@@ -88,7 +102,7 @@ class Training(ABC):
 class PairTraining(Training):
     """The paper's: a loss on the cosines of rated and sampled pairs."""
 
-    def __init__(self, model: "DMF", train: Interactions) -> None:
+    def __init__(self, model: PairSettings, train: Interactions) -> None:
         self.model, self.train, self.rng = model, train, np.random.default_rng(model.seed)
         self.first_losses: list[float] = []
         self.top_rating = float(train.ratings.max())
@@ -99,6 +113,9 @@ class PairTraining(Training):
         if model.inputs == "scrambled":
             sides = [self._scrambled(side) for side in sides]
         super().__init__(model, *sides)
+        fewest = 2 if model.keep_only_cell else 0  # cells in a row or column that can spare one
+        counts = train.user_counts, train.item_counts
+        self.spare = [on_device(side >= fewest, self.device) for side in counts]
 
     def _scrambled(self, side: sparse.csr_array) -> sparse.csr_array:
         """The same ratings, each moved to a random column."""
@@ -107,24 +124,33 @@ class PairTraining(Training):
 
     def epochs(self) -> Iterator[None]:
         model, rng = self.model, self.rng
-        for epoch in model.limited(range(model.epochs)):
+        for epoch in limited(range(model.epochs)):
             if epoch == 0 or model.sampling != "once":
                 samples = with_negatives(
                     self.train, model.negatives, rng, model.sampling == "uniform"
                 )
             order = rng.permutation(len(samples[0]))
             size = model.batch_size or usual_batch_size(len(order))
-            for start in model.limited(range(0, len(order), size)):
+            for start in limited(range(0, len(order), size)):
                 batch = order[start : start + size]  # NumPy gathers single numbers faster
                 users, items, ratings = (on_device(s.take(batch), self.device) for s in samples)
                 loss = self.batch_loss(self.predictions(users, items, ratings), ratings)
-                if model.step_limit:
-                    self.first_losses.append(loss.item())
-                # The slope 1/ŷ is so steep near the clamp that round-off spreads within two
-                # updates. A fingerprint makes one, and reads the losses before and after it.
-                if len(self.first_losses) <= 1:
+                if step_limit():
+                    self._fingerprint_step(loss)
+                else:
                     self.step(loss)
             yield
+
+    def _fingerprint_step(self, loss: torch.Tensor) -> None:
+        """Make one update, and note the losses before and after it.
+
+        The slope 1/ŷ is so steep near the clamp that round-off would spread within two.
+        """
+        if not self.first_losses:
+            # Every later step meets an old gradient. Left in place, this one reverses the update.
+            (-2 * loss).backward(retain_graph=True)
+            self.step(loss)
+        self.first_losses.append(loss.item())
 
     def predictions(
         self, users: torch.Tensor, items: torch.Tensor, ratings: torch.Tensor
@@ -134,9 +160,10 @@ class PairTraining(Training):
         item_layer, item_rows = self.columns.some_times(items, self.item_tower.first)
         if self.model.remove_cell:
             cells = ratings.sign() if self.model.inputs == "binary" else ratings
+            from_row, from_column = cells * self.spare[0][users], cells * self.spare[1][items]
             (user_layer, user_rows), (item_layer, item_rows) = (
-                _without_cells(user_layer, self.user_tower.first, user_rows, items, cells),
-                _without_cells(item_layer, self.item_tower.first, item_rows, users, cells),
+                _without_cells(user_layer, self.user_tower.first, user_rows, items, from_row),
+                _without_cells(item_layer, self.item_tower.first, item_rows, users, from_column),
             )
         outputs = self.user_tower(user_layer), self.item_tower(item_layer)
         return pair_dots(*outputs, user_rows, item_rows)
@@ -167,18 +194,18 @@ def _without_cells(
 class SoftmaxTraining(Training):
     """Ours: hide part of each user's row, and pick the hidden items out of the catalogue."""
 
-    def __init__(self, model: "SoftmaxTowers", train: Interactions) -> None:
+    def __init__(self, model: SoftmaxSettings, train: Interactions) -> None:
         self.model, self.train = model, train[train.in_id_order()]
         super().__init__(model, _unit_rows(train.seen), _unit_rows(train.seen.T))
 
     def epochs(self) -> Iterator[None]:
         model, train, rng = self.model, self.train, np.random.default_rng(self.model.seed)
-        for _ in model.limited(range(model.epochs)):
+        for _ in limited(range(model.epochs)):
             hidden = rng.random(len(train)) < model.hidden_share
             visible, answers = train[~hidden].seen, train[hidden].seen
             columns = SparseRows(_unit_rows(visible.T), self.device)
             order = rng.permutation(np.flatnonzero(np.diff(answers.indptr)))
-            for start in model.limited(range(0, len(order), model.batch_users)):
+            for start in limited(range(0, len(order), model.batch_users)):
                 users = order[start : start + model.batch_users]
                 self.step(self._loss(visible[users], answers[users], columns))
             yield

@@ -1,7 +1,6 @@
 """item2vec's test: do an item's nearest neighbours share its genre?"""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -9,7 +8,9 @@ from recbook.data import Dataset
 from recbook.data.catalogue import genre_flags
 from recbook.evaluation import splits
 from recbook.evaluation.intervals import bootstrap
-from recbook.evaluation.protocols import Measurements, Protocol
+from recbook.evaluation.protocols import Measurements, Protocol, Split
+from recbook.models import Model
+from recbook.models.families import ItemVectorModel
 from recbook.ranking import best_cells, blocks, unit_rows
 
 NEIGHBOURS = 8
@@ -23,13 +24,15 @@ def nearest(vectors: np.ndarray, n: int = NEIGHBOURS) -> np.ndarray:
     for block in blocks(len(vectors), len(vectors)):
         cosines = directions[block] @ directions.T
         np.fill_diagonal(cosines[:, block], -np.inf)
-        found.append(best_cells(cosines, n)[1].reshape(len(cosines), -1))
+        found.append(best_cells(cosines, n).columns.reshape(len(cosines), -1))
     return np.concatenate(found)
 
 
 def votes(flags: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
     """Items × genres. Each neighbour has one vote, which it splits among its genres."""
-    return (flags / np.maximum(flags.sum(axis=1, keepdims=True), 1))[neighbours].sum(axis=1)
+    return (flags / np.maximum(flags.sum(axis=1, keepdims=True), 1))[
+        neighbours
+    ].sum(axis=1)
 
 
 def consistency(flags: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
@@ -42,7 +45,15 @@ def consistency(flags: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
 def jaccard(flags: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
     """The genres that an item shares with a neighbour, over those that either has; averaged."""
     own, theirs = flags[:, None], flags[neighbours]
-    return ((own * theirs).sum(axis=2) / np.maximum(np.maximum(own, theirs).sum(axis=2), 1)).mean(1)
+    return (
+        (own * theirs).sum(axis=2)
+        / np.maximum(np.maximum(own, theirs).sum(axis=2), 1)
+    ).mean(1)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class GenreSplit(Split):
+    flags: np.ndarray  # items × genres, which the model is never given
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,17 +66,27 @@ class GenreConsistency(Protocol):
     fewest_likes: int = 5  # that an item needs to take part
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.validation:
-            raise ValueError("Every item's genre is test data here, so nothing can be tuned on it.")
+            raise ValueError(
+                "Every item's genre is test data here, so nothing can be tuned on it."
+            )
 
-    def measure(self, model: Any, dataset: Dataset, epochs: int | None = None) -> Measurements:
+    def split(self, dataset: Dataset, seed: int = 0) -> GenreSplit:
         data = splits.likes(dataset.interactions, self.fewest_likes)
         flags = genre_flags(dataset.items).loc[data.item_ids].to_numpy()
-        neighbours = nearest(model.fit(data).item_vectors)
+        return GenreSplit(data, data[:0], flags=flags)
+
+    def score(self, model: Model, split: Split) -> Measurements:
+        assert isinstance(model, ItemVectorModel) and isinstance(split, GenreSplit)
+        data, flags = split.train, split.flags
+        neighbours = nearest(model.item_vectors)
         hits = consistency(flags, neighbours)
         judged = flags.any(axis=1)
-        place = np.argsort(-data.item_counts, kind="stable").argsort() / data.n_items
-        parts = {
+        place = (
+            np.argsort(-data.item_counts, kind="stable").argsort() / data.n_items
+        )
+        parts: dict[str, tuple] = {
             "consistency": (hits, True),
             "jaccard": (jaccard(flags, neighbours), True),
             "top_quarter": (hits, place < 0.25),

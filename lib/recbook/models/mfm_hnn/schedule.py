@@ -1,7 +1,6 @@
 """The schedule that joins the three parts."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
@@ -10,11 +9,10 @@ from recbook.errors import RecbookError
 from recbook.models.mfm_hnn import starts
 from recbook.models.mfm_hnn.autoencoder import Autoencoder
 from recbook.models.mfm_hnn.factorisation import Prior, row_batches, solve_rows, weighted_error
+from recbook.models.mfm_hnn.hybrid_settings import HybridSettings
 from recbook.models.mfm_hnn.text import Documents, TextEncoder
 from recbook.models.neural import on_device, usable_device
-
-if TYPE_CHECKING:
-    from recbook.models.mfm_hnn.model import MFMHNN
+from recbook.models.steps import limited
 
 BLIND_STARTS = ("random", "zero")
 CLUSTERINGS = {"k-means": starts.k_means, "normalised-cut": starts.normalised_cut}
@@ -24,7 +22,7 @@ TEXT_RATE = 3e-3
 class Training:
     """The networks and the factors while they learn."""
 
-    def __init__(self, model: "MFMHNN") -> None:
+    def __init__(self, model: HybridSettings) -> None:
         self.model, self.train, self.device = model, model.train, usable_device(model.device)
         self.rng = np.random.default_rng(model.seed)
         self.sides = self.train.seen, self.train.seen.T.tocsr()
@@ -41,7 +39,7 @@ class Training:
         model = self.model
         if model.text != "none" and model.start in BLIND_STARTS:
             yield from self._factor_loop()  # gives the text something to learn
-        for _ in model.limited(range(model.rounds)):
+        for _ in limited(range(model.rounds)):
             if model.text != "none":
                 self._text_loop()
             yield from self._factor_loop()
@@ -55,9 +53,7 @@ class Training:
         if model.start == "autoencoder":
             widths = (2 * model.factors,) * (model.layers - 1) + (model.factors,)
             self.autoencoders = [
-                Autoencoder(
-                    side, widths, model.confidence, model.noise, self.rng, model.step_limit
-                ).to(self.device)
+                Autoencoder(side, widths, model.confidence, model.noise, self.rng).to(self.device)
                 for side in self.sides
             ]
             for autoencoder in self.autoencoders:
@@ -92,9 +88,9 @@ class Training:
         batches = self.documents.batches(self.train.item_counts > 0)
         at_zero = sum(targets[items].square().sum().item() for items, _ in batches)
         optimiser = torch.optim.Adam(encoder.parameters(), TEXT_RATE, fused=True)
-        for _ in model.limited(range(model.text_epochs)):
+        for _ in limited(range(model.text_epochs)):
             self.losses["text"] = 0.0
-            for n in model.limited(encoder.rng.permutation(len(batches))):
+            for n in limited(encoder.rng.permutation(len(batches))):
                 items, words = batches[n]
                 loss = (
                     (model.start_size * encoder(self.tensor(words)) - targets[items]).square().sum()
@@ -113,13 +109,13 @@ class Training:
         model = self.model
         self.vectors = [side.detach().requires_grad_() for side in self.vectors]
         optimiser = torch.optim.Adam(self.vectors, model.learning_rate, fused=True)
-        for epoch in model.limited(range(model.epochs)):
+        for epoch in limited(range(model.epochs)):
             priors = self._priors()
             if model.optimiser == "als":
                 self._alternate(priors)
             else:
                 optimiser.param_groups[0]["lr"] = model.learning_rate * (1 - epoch / model.epochs)
-                for users in model.limited(row_batches(self.train.n_users, self.rng)):
+                for users in limited(row_batches(self.train.n_users, self.rng)):
                     optimiser.zero_grad()
                     self.factor_loss(users, priors).backward()
                     optimiser.step()

@@ -1,7 +1,6 @@
 """The attention layer in torch, trained on every next item of every user."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
@@ -9,16 +8,15 @@ from torch import nn
 from torch.nn import functional
 
 from recbook.models.neural import dropout_mask, on_device, random_weights, usable_device
-
-if TYPE_CHECKING:
-    from recbook.models.order.attention import Attention
+from recbook.models.order.attention_settings import AttentionSettings
+from recbook.models.steps import limited
 
 ROWS_A_STEP, FEWEST_STEPS = 3200, 100  # small data takes smaller steps, so that an epoch has enough
 MEMORY = 0.5  # of the running mean of the weights, in epochs
 
 
 class Network(nn.Module):
-    def __init__(self, model: "Attention", n_items: int, rng: np.random.Generator) -> None:
+    def __init__(self, model: AttentionSettings, n_items: int, rng: np.random.Generator) -> None:
         super().__init__()
         width, self.heads = model.width, model.heads
         self.items = random_weights((n_items, width), 0.3 * width**-0.5, rng)
@@ -60,7 +58,7 @@ def _levelled(vectors: torch.Tensor) -> torch.Tensor:
     return vectors * (vectors.square().mean(-1, keepdim=True) + 1e-12).rsqrt()
 
 
-def windows(model: "Attention", rng: np.random.Generator) -> np.ndarray:
+def windows(model: AttentionSettings, rng: np.random.Generator) -> np.ndarray:
     """Items, the items that follow them, and their owners, each as windows × places.
 
     The users stand end to end in random order, so that only the last window needs filling. Its
@@ -78,7 +76,7 @@ def windows(model: "Attention", rng: np.random.Generator) -> np.ndarray:
     return cut[:, rng.permutation(cut.shape[1])]
 
 
-def epochs(model: "Attention") -> Iterator[list[np.ndarray]]:
+def epochs(model: AttentionSettings) -> Iterator[list[np.ndarray]]:
     """Train, and yield after each epoch a running mean of the weights, which is steadier."""
     rng, n_items = np.random.default_rng(model.seed), model.train.n_items
     device = usable_device(model.device)
@@ -86,9 +84,9 @@ def epochs(model: "Attention") -> Iterator[list[np.ndarray]]:
     optimiser = torch.optim.Adam(network.parameters(), model.learning_rate, fused=True)
     means = [weights.detach().clone() for weights in network.parameters()]
     size = max(min(ROWS_A_STEP, len(model.train) // FEWEST_STEPS) // model.window, 1)
-    for _ in model.limited(range(model.epochs)):
+    for _ in limited(range(model.epochs)):
         batches = on_device(windows(model, rng), device).split(size, dim=1)
-        for items, answers, owners in model.limited(batches):
+        for items, answers, owners in limited(batches):
             kept = dropout_mask((*items.shape, model.width), model.dropout, rng).to(device)
             drawn = rng.choice(n_items, min(model.negatives, n_items), replace=False)
             real = (owners.flatten() >= 0).nonzero()[:, 0]

@@ -8,9 +8,7 @@ from hypothesis import strategies as st
 
 import recbook
 from recbook.evaluation import metrics
-from recbook.evaluation.held_out import LatestFifth
-from recbook.own_data.measuring import top_ranks
-from recbook.own_data.split import Split, hide_latest
+from recbook.evaluation.latest_fifth import LatestFifth
 
 ROWS = st.lists(st.tuples(*[st.integers(0, n) for n in (2, 8, 9)]), min_size=1, max_size=60)
 
@@ -19,13 +17,25 @@ def pairs(rows):
     return set(zip(rows.users, rows.items))
 
 
-def test_with_distinct_times_it_is_the_split_of_the_book(planted):
-    own = recbook.read(planted)
-    ours, (train, test) = (
-        Split.of(*hide_latest(own.log, 5000)),
-        LatestFifth().split(own.interactions),
+def hide_latest(log, most_users, **options):
+    return LatestFifth(**options).cut(log, most_users, seed=0)
+
+
+def test_a_data_set_and_the_same_rows_from_a_reader_are_split_alike(planted):
+    ours, theirs = (
+        LatestFifth(dislike_below=3).split(planted),
+        LatestFifth().split(recbook.read(planted)),
     )
-    assert (pairs(ours.train), pairs(ours.new)) == (pairs(train), pairs(test))
+    assert (pairs(ours.train), pairs(ours.test)) == (pairs(theirs.train), pairs(theirs.test))
+
+
+@pytest.mark.parametrize("unit", [1, 1000, 10**9])
+def test_across_a_pause_no_sitting_is_cut(unit):
+    minutes = {"back": [0, 1, 2, 3, 4, 5, 6, 500, 559, 618], "once": [0, 50, 100, 150, 200]}
+    rows = [(u, n, (10**9 + 60 * m) * unit) for u in minutes for n, m in enumerate(minutes[u])]
+    log = recbook.read(pd.DataFrame(rows, columns=["user", "item", "time"])).log
+    assert pairs(hide_latest(log, 2, pause=True)[1].merged()) == {(0, 7), (0, 8), (0, 9)}
+    assert pairs(hide_latest(log, 2)[1].merged()) == {(0, 8), (0, 9), (1, 4)}
 
 
 @pytest.mark.parametrize(
@@ -56,10 +66,9 @@ def test_an_order_that_took_two_minutes_stays_whole():
 
 def test_an_item_bought_again_stays_in_training_and_is_not_new():
     rows = [("a", "tea", 1), ("a", "tea", 2), ("a", "cup", 2), ("b", "cup", 1)]
-    log = recbook.read(pd.DataFrame(rows, columns=["user", "item", "time"])).log
-    split = Split.of(*hide_latest(log, 2))
+    split = LatestFifth().split(recbook.read(pd.DataFrame(rows, columns=["user", "item", "time"])))
     assert split.train.to_frame()["item"].tolist() == ["tea", "cup"]
-    assert (split.new.to_frame()["item"].tolist(), split.repeats) == (["cup"], 0.5)
+    assert (split.test.to_frame()["item"].tolist(), split.repeats) == (["cup"], 0.5)
 
 
 @pytest.mark.parametrize("cutoff", [1, 10, 100])
@@ -68,7 +77,7 @@ def test_the_quick_ranks_give_the_metrics_of_the_full_ones(planted, cutoff):
     shape = test.n_users, test.n_items
     scores = np.random.default_rng(0).choice([-np.inf, 0, 1, 2, 3, 4], shape)
     ranks = (
-        top_ranks(scores.__getitem__, test, cutoff),
+        metrics.full_ranks(scores.__getitem__, test[:0], test, cutoff),
         metrics.full_ranks(scores.__getitem__, test[:0], test),
     )
     quick, full = (pd.DataFrame(metrics.per_user_metrics(test, r, cutoff)) for r in ranks)
