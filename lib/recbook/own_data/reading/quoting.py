@@ -4,11 +4,13 @@ import re
 
 from recbook.errors import RecbookError
 
-QUOTED = r'"(?:[^"]++|"")*+"'
+# No quantifier is possessive, since Python before 3.11.5 matches those wrongly. Instead, each
+# pattern can match a text in only one way, so a failure costs no more than the text's length.
+QUOTED = r'"[^"]*(?:""[^"]*)*"'
 # Between tabs or bars, many programs write a quotation mark as an ordinary character. Two of them
 # on different lines are no pair if a whole row's separators lie between them.
-QUOTED_WITHIN_ROW = r'(?:"(?:[^"\r\n]++|"")*+"|"{part}(?:{separator}{part}){{0,{most}}}")'
-BACKSLASHED = r'"(?:[^"\\\r\n]|\\.)*+"'
+QUOTED_WITHIN_ROW = r'(?:"[^"\r\n]*(?:""[^"\r\n]*)*"|"{part}(?:{separator}{part}){{0,{most}}}")'
+BACKSLASHED = r'"[^"\\\r\n]*(?:\\.[^"\\\r\n]*)*"'
 
 
 def regular(text: str, separator: str, width: int, first_line: int) -> str:
@@ -16,27 +18,29 @@ def regular(text: str, separator: str, width: int, first_line: int) -> str:
     if '"' not in text:
         return text
     bare_quotes, separator = separator in "\t|", re.escape(separator)
-    quoted, part = QUOTED, rf'(?:[^"{separator}]++|"")*+'
+    quoted, part = QUOTED, rf'[^"{separator}]*(?:""[^"{separator}]*)*'
     if bare_quotes:
         quoted = QUOTED_WITHIN_ROW.format(part=part, separator=separator, most=max(width - 2, 0))
-    end, rest = rf"(?![^{separator}\r\n])", rf"[^{separator}\r\n]*+"
-    # All regular cells up to the next odd one are a single match, which keeps clean files fast.
+    end, rest = rf"(?:[{separator}\r\n]|\Z)", rf"[^{separator}\r\n]*"
+    # Many regular cells make one match, which is fast; all of them would take much memory.
     cells = re.compile(
-        rf'((?:(?:{quoted}|(?! *"){rest})(?:[{separator}\r\n]|\Z))*+)'
-        rf"(?: *(?P<padded>{quoted}) *{end}| *(?P<backslashed>{BACKSLASHED}){end}|(?P<bare>{rest}))"
+        rf'(?:(?:{quoted}|(?! *"){rest}){end}){{1,500}}'
+        rf"| *(?P<padded>{quoted}) *(?={end})| *(?P<backslashed>{BACKSLASHED})(?={end})"
+        rf"|(?P<bare>{rest})"
     )
 
     def mended(match: re.Match) -> str:
-        if not (odd := match[match.lastindex or 0]) or match["padded"]:
-            return match[1] + odd
+        odd = match[match.lastgroup or 0]
+        if match.lastgroup in (None, "padded"):
+            return odd
         if match["backslashed"]:
             odd = re.sub(r'\\(["\\])', r"\1", odd[1:-1])
         elif not bare_quotes:
-            line = first_line + len(re.findall(r"\r\n?|\n", text[: match.end(1)]))
+            line = first_line + len(re.findall(r"\r\n?|\n", text[: match.start()]))
             raise RecbookError(
                 f"line {line}: the quotation mark in {odd[:40]!r} is out of place. "
                 'A quoted cell ends with one, and doubles those inside it: "a ""b"" c".'
             )
-        return match[1] + '"' + odd.replace('"', '""') + '"'
+        return '"' + odd.replace('"', '""') + '"'
 
     return cells.sub(mended, text)
