@@ -63,3 +63,41 @@ def test_a_column_names_the_items_only_if_it_follows_them():
     named = read(rows.assign(description=["damaged", *["Mug"] * 9, "Tea", None]))
     assert named.items.title.to_dict() == {"x": "Mug", "y": "Tea", "z": ""}
     assert read(rows.assign(title=[f"Review {n}" for n in range(12)])).items is None
+
+
+@pytest.mark.parametrize(
+    "cell",
+    ["['Home' 'Kid bath']", "['Home', 'Kid bath']", '["Home"\n "Kid bath"]', "('Home', 'Kid bath')",
+     "[['Home'], ['Kid bath']]", '{Home,"Kid bath"}', 'c("Home", "Kid bath")', "[Home, Kid bath]"],
+)  # fmt: skip
+def test_a_list_printed_into_a_cell(cell):
+    items = pd.DataFrame({"item": [1, 2], "genres": [cell, """["Children's" 'War']"""]})
+    assert read(ROWS, items).items.genres.tolist() == [["home", "kid bath"], ["children's", "war"]]
+
+
+@pytest.mark.parametrize("wrong", [[2, 70], [70, 80]])
+def test_of_two_id_columns_the_one_that_matches_less_is_not_read_unasked(wrong):
+    books = pd.DataFrame({"id": [1, 2], "book_id": wrong, "title": ["One", "Two"]})
+    with pytest.raises(RecbookError, match=r"'book_id' matches .*--items-columns item=id"):
+        read(ROWS, books)
+    assert read(ROWS, books, items_columns={"item": "id"}).items.title.tolist() == ["One", "Two"]
+    swapped = books.rename(columns={"id": "book_id", "book_id": "id"})
+    assert read(ROWS, swapped).items.title.tolist() == ["One", "Two"]
+
+
+def test_each_file_has_its_own_encoding(saved):
+    rows, films = saved("user,item\nJosé,1\n".encode("cp1252")), "item,title\n1,Été\n"
+    assert read(rows, saved(films, "films.csv"), encoding="cp1252").items.title["1"] == "Été"
+    path = saved(films.encode("cp1252"), "films.csv")
+    with pytest.raises(RecbookError, match=r"films.csv: line 2: .*--items-encoding cp1252"):
+        read(ROWS, path)
+    assert read(ROWS, path, items_encoding="cp1252").items.title["1"] == "Été"
+
+
+@pytest.mark.parametrize(
+    ("line", "encoding"),
+    [("1::Été::War", "latin-1"), ("1::Été::War", "utf-8"), ("1|Été|01-Jan-1995|0", "latin-1")],
+)
+def test_each_edition_of_movielens_needs_no_encoding(saved, line, encoding):
+    own = read(ROWS, saved(line.encode(encoding)), items_columns=["item", "title"])
+    assert own.items.title["1"] == "Été"

@@ -66,7 +66,9 @@ def test_unseen_rows_are_dropped_and_unrated_ones_stay_empty():
 
 def test_a_return_is_no_purchase(saved):
     text = "CustomerID,StockCode,Quantity\na,kept,3\na,kept,-1\na,back,2\na,back,-2\na,old,-1\n"
-    assert read(saved(text)).interactions.item_ids.tolist() == ["kept"]
+    data = read(saved(text)).interactions
+    assert data.liked.to_frame()["item"].tolist() == ["kept"]
+    assert data[data.disliked].to_frame()["item"].tolist() == ["back", "old"]
 
 
 def test_an_order_belongs_to_one_user():

@@ -17,7 +17,7 @@ from openpyxl import Workbook
 from pyarrow import parquet
 
 from recbook.errors import RecbookError
-from recbook.own_data.reading import delimited
+from recbook.own_data.reading import delimited, quoting
 from recbook.own_data.reading.columns import INTERACTION_NAMES, Layout
 from recbook.own_data.reading.read import read
 
@@ -44,7 +44,7 @@ def dated(form):
 
 FORMS = {
     "plain": CSV,
-    "German Excel": FRAME.to_csv(index=False, sep=";", decimal=",").encode("cp1252"),
+    "German Excel": FRAME.to_csv(index=False, sep=";", decimal=",").encode("utf-8-sig"),
     "Unicode text": FRAME.to_csv(index=False, sep="\t", lineterminator="\r\n").encode("utf-16"),
     "old Mac": "\ufeff" + CSV.replace("\n", "\r"),
     "title and gaps": 'Our "best export, user item\nsep=,\n,,,\n\n' + CSV + ",,,\n\n",
@@ -101,7 +101,12 @@ def test_repeats_gaps_and_the_unrated_marker_follow_the_rules(saved):
     assert len(rows) == 4
     assert rows.time.idxmin() == ("a", "z")
     notices = " ".join(own.notices)
-    for part in ("1 row had no user", "1 row repeated", "2 rows had no rating", "'a' and 'A'"):
+    for part in (
+        "1 row had no user",
+        "1 row repeated",
+        "2 rows had no rating",
+        "users of lines 2 and 7",
+    ):
         assert part in notices
 
 
@@ -146,6 +151,15 @@ def test_repeats_gaps_and_the_unrated_marker_follow_the_rules(saved):
         ("user,item\n1,Брат\n2,Сталкер\n".encode("cp1251"), "set --encoding"),
         ("user,item\n1,七人の侍\n2,もののけ姫\n".encode("cp932"), "set --encoding"),
         (CSV.encode("utf-16-le"), "set --encoding"),
+        ("user,item,date\na,x,2023-13-06 10:52 UTC\n", "does not fit the column's dates"),
+        (
+            '{"user": 1, "item": "\\ud83d\\ude00"}\n{"user": 1, "item": "\\ud83d"}',
+            "line 2 holds half",
+        ),
+        (
+            '[{"user": 1, "item": 2}, {"user": 1, "item": 2, "a": ["\\uDE00"]}]',
+            "record 2 holds half",
+        ),
     ],
     ids=lambda value: repr(value)[:30],
 )
@@ -198,7 +212,7 @@ def test_a_date_format_settles_the_order(saved):
 def test_cells_and_line_numbers_are_those_of_the_csv_module(rows, separator):
     rows, written = [["u", *(f"x{cell}" for cell in row)] for row in rows], io.StringIO()
     csv.writer(written, delimiter=separator).writerows([["user", "item", "text"], *rows])
-    cells = delimited.from_text(written.getvalue(), Layout(INTERACTION_NAMES, "")).cells
+    cells = delimited.from_text(written.getvalue(), Layout(INTERACTION_NAMES, "")).columns
     assert cells.values.tolist() == rows
     assert cells.index[-1] == 1 + len(rows) + sum("".join(row).count("\n") for row in rows[:-1])
 
@@ -221,9 +235,70 @@ def test_a_quoted_cell_between_tabs_may_hold_a_tab_and_a_line_break(saved):
     assert data.texts.tolist() == ["good:\nprice\tfair"]
 
 
-def test_a_named_encoding_is_used(saved):
-    path = saved("user,item\n1,Брат\n".encode("cp1251"))
-    assert read(path, encoding="cp1251").interactions.item_ids.tolist() == ["Брат"]
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("José", "cp1252"), ("Człowiek", "cp1250"), ("Брат", "cp1251"), ("Işık", "cp1254"),
+     ("活着", "gbk"), ("七人の侍", "cp932")],
+)  # fmt: skip
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_no_encoding_is_guessed_and_a_named_one_is_used(saved, name, encoding, ending):
+    path = saved(f"user,item\n{PLAIN}1,{name}\n{PLAIN}".replace("\n", ending).encode(encoding))
+    with pytest.raises(RecbookError, match=r"line 42: .*set --encoding cp1252"):
+        read(path)
+    assert name in read(path, encoding=encoding).interactions.item_ids
+
+
+def test_a_byte_order_mark_outweighs_the_option(saved):
+    for form in ("utf-8-sig", "utf-16"):
+        assert contents(read(saved(CSV.encode(form)), encoding="cp1252")) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("text", "separator", "regular"),
+    [
+        ('a, "b" ,c\n', ",", 'a,"b",c\n'),
+        ('"a ""b""","c\nd",\n', ",", '"a ""b""","c\nd",\n'),
+        ('"a \\"b\\"";c', ";", '"a ""b""";c'),
+        ('a\t"Best" pie\nb\t"\n', "\t", 'a\t"""Best"" pie"\nb\t""""\n'),
+        ('a,"b"\n' * 700 + ' "c"', ",", 'a,"b"\n' * 700 + '"c"'),
+        ('"' + 'x""' * 50_000, "\t", '"""' + 'x""""' * 50_000 + '"'),
+    ],
+    ids=lambda value: repr(value)[:20],
+)
+def test_odd_quotation_marks_become_regular(text, separator, regular):
+    assert quoting.regular(text, separator, 2, 1) == regular
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["%Y-%m-%d %H:%M:%S UTC", "%Y-%m-%d %H:%M:%S GMT", "%Y-%m-%d %I:%M:%S %p", "%Y/%m/%d %I:%M %p",
+     "%Y.%m.%d %H:%M UTC", "%Y-%m-%d %H:%M:%S.%f UTC"],
+)  # fmt: skip
+def test_a_leading_year_is_followed_by_the_month(saved, form):
+    times = pd.to_datetime(["2023-01-06 10:52", "2023-02-01 15:00"])
+    path = saved("user,item,date\n" + "".join(f"a,{t.day},{t:{form}}\n" for t in times))
+    assert read(path).interactions.times.tolist() == [t.timestamp() for t in times]
+
+
+def test_nan_in_parquet_is_no_id(tmp_path):
+    table = pa.table({"user": [1.0, float("nan"), 2.0], "item": [7.0, 7.0, float("nan")]})
+    parquet.write_table(table, tmp_path / "data.parquet")
+    own = read(tmp_path / "data.parquet")
+    assert own.interactions.to_frame().values.tolist() == [["1", "7", 1]]
+    assert "2 rows had no user or no item: dropped." in own.notices
+
+
+@pytest.mark.parametrize("error", ["#DIV/0!", "#N/A", "#VALUE!"])
+def test_an_error_cell_is_no_rating_and_no_id(saved, tmp_path, error):
+    rows = [["user", "item", "rating"], ["a", "x", 5], ["a", "y", error], ["a", error, 4]]
+    book = Workbook()
+    for row in rows:
+        book.active.append(row)
+    book.save(tmp_path / "data.xlsx")
+    for path in (tmp_path / "data.xlsx", saved(pd.DataFrame(rows).to_csv(header=False))):
+        with pytest.raises(RecbookError, match=f"3: 'rating' is '{error}'.*--unseen"):
+            read(path)
+        assert read(path, unseen=error).interactions.item_ids.tolist() == ["x"]
 
 
 def test_lists_of_items_are_refused_when_the_columns_are_stated_too(saved):

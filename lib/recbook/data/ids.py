@@ -9,12 +9,14 @@ import pandas as pd
 
 from recbook.errors import UnknownId
 
+WHOLE_NUMBER = r"^(-?\d+)[.,]00?$"  # three zeros may be a thousand
+
 
 def label(value: object) -> str:
     """An id as text. Spreadsheets store 7 as 7.0, and Unicode has two ways to store an "é"."""
     if isinstance(value, float | np.floating) and value.is_integer():
         value = int(value)
-    return re.sub(r"^(-?\d+)\.0$", r"\1", unicodedata.normalize("NFC", str(value).strip()))
+    return re.sub(WHOLE_NUMBER, r"\1", unicodedata.normalize("NFC", str(value).strip()))
 
 
 def labels(ids: pd.Index) -> pd.Index:

@@ -2,7 +2,6 @@
 
 import csv
 import io
-from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -13,7 +12,7 @@ from pyarrow import csv as arrow_csv
 
 from recbook.own_data.reading import quoting, tables
 from recbook.own_data.reading.columns import Layout
-from recbook.own_data.reading.tables import HEADER_WITHIN, Header, RawTable, Row
+from recbook.own_data.reading.tables import HEADER_WITHIN, RawTable, Row
 
 # Spaces come last: they also occur inside cells, and in a title above the header.
 SEPARATORS = {
@@ -41,19 +40,18 @@ def from_text(text: str, layout: Layout) -> RawTable:
         separator = headed[0]
     else:
         raise layout.not_found(tables.likely_header(heads[s] for s in heads if s != " "))
-    if not (header := Header.find(heads[separator], layout)):
-        raise layout.not_found(heads[separator][0][1])
-    form, first_line = f"separated by {SEPARATORS[separator]}", header.rows + 1
-    width = tables.usual_width(heads[separator][max(header.rows - 1, 0) :])[0]
-    text = text[sum(map(len, lines[: header.rows])) :]
+    header, above = tables.find_header(heads[separator], layout)
+    form, first_line = f"separated by {SEPARATORS[separator]}", above + 1
+    width = tables.usual_width(heads[separator][max(above - 1, 0) :])[0]
+    text = text[sum(map(len, lines[:above])) :]
     if separator == "::":
         text, separator = text.replace("::", STAND_IN), STAND_IN
     else:
         text = quoting.regular(text, separator, width, first_line)
     body = text.encode() or b"\n"
     del text
-    cells, short_lines = _parse(body, separator, header, width, first_line)
-    return replace(header.table(cells, form), short_lines=short_lines)
+    columns, short_lines = _parse(body, separator, len(header), width, first_line)
+    return tables.without_filler(RawTable(columns, header, layout, form, "line", short_lines))
 
 
 def _fit(head: list[Row], wanted: int) -> int:
@@ -72,18 +70,15 @@ def _head(lines: list[str], separator: str) -> list[Row]:
 
 
 def _parse(
-    body: bytes, separator: str, header: Header, width: int, first_line: int
+    body: bytes, separator: str, headings: int, usual: int, first_line: int
 ) -> tuple[pd.DataFrame, list[int]]:
-    """The wanted cells, and the short lines. Arrow reads all rows that have the usual width."""
-    usual, width = width, max(width, max(header.places.values()) + 1)
-    names, quoted, uneven = list(map(str, range(width))), separator != STAND_IN, {}
+    """The columns, and the short lines. Arrow reads all rows that have the `usual` width."""
+    names, quoted, uneven = list(map(str, range(max(usual, 1)))), separator != STAND_IN, {}
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
         uneven[row.number - 1] = row.text
         return "skip"
 
-    surplus = names[len(header.names) :]  # from separators at the end of each line
-    wanted = {role: names[place] for role, place in header.places.items()}
     parsed = arrow_csv.read_csv(
         pa.py_buffer(body),
         # With threads, Arrow does not know a row's number.
@@ -92,24 +87,21 @@ def _parse(
             delimiter=separator, quote_char='"' if quoted else False, newlines_in_values=True,
             ignore_empty_lines=False, invalid_row_handler=set_aside,
         ),
-        arrow_csv.ConvertOptions(
-            column_types=dict.fromkeys(names, pa.large_string()),
-            include_columns=list(dict.fromkeys([*wanted.values(), *surplus])),
-        ),
-    ).to_pandas()  # fmt: skip
+        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+    ).to_pandas().rename(columns=int)  # fmt: skip
     csv.field_size_limit(LONGEST_ROW)
     style: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     dialect = csv.reader([], delimiter=separator, quoting=style, skipinitialspace=True).dialect
     lines = first_line + _line_offsets(body, len(parsed) + len(uneven), dialect)
     parsed.index = np.delete(lines, list(uneven)) if uneven else lines
     rows = list(zip(lines[list(uneven)].tolist(), csv.reader(uneven.values(), dialect)))
-    for name in surplus:  # this raises if one of them holds a value
-        filled = parsed[name][parsed[name].str.strip() != ""]
-        header.cells((line, [cell] * width) for line, cell in filled.items())
-    cells = pd.DataFrame({role: parsed[name] for role, name in wanted.items()}, copy=False)
+    for place in range(headings, usual):  # from separators at each line's end; a value raises
+        filled = parsed[place][parsed[place].str.strip() != ""]
+        tables.padded(((line, [cell] * usual) for line, cell in filled.items()), headings)
+    cells = parsed.reindex(columns=range(headings), fill_value="").astype("str")
     if rows:
-        cells = pd.concat([cells, header.cells(rows)]).sort_index()
-    whole = min(usual, len(header.names))
+        cells = pd.concat([cells, tables.padded(rows, headings)]).sort_index()
+    whole = min(usual, headings)
     return cells, [line for line, row in rows if len(row) < whole and "".join(row).strip()]
 
 

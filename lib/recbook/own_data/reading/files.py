@@ -1,18 +1,17 @@
 """A reader's file as a table, whatever its format."""
 
+import codecs
 import io
 import json
-import math
 import re
 import zlib
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
-import charset_normalizer
 import pandas as pd
 import pyarrow as pa
+import webencodings
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from recbook.errors import RecbookError
@@ -20,26 +19,26 @@ from recbook.own_data.reading import delimited, limits, tables, values
 from recbook.own_data.reading.columns import Layout
 from recbook.own_data.reading.tables import RawTable
 
-# The encodings, and how odd the text may look in each. Bytes are never valid Unicode by chance,
-# but nearly all are valid Windows-1252. With more candidates the library misreads real files.
-MOST_MESS = {"utf_8": math.inf, "utf_16": math.inf, "cp1252": 0.002}
-SAMPLES, SAMPLE_BYTES = 16, 16_384  # the library's own few samples miss most garbled words
+# The first line of ML-1M's files, or of ML-100K's u.item.
+MOVIELENS = re.compile(rb"\d+(::|\|[^|\n]*\|\d\d-\w{3}-\d{4}\|)")
+ERROR_CELL = re.compile(rb"""(<(?:\w+:)?c\s[^>]*?\bt=["'])e(["'])""")
 
 
 def read_table(path: Path, layout: Layout, encoding: str | None = None) -> RawTable:
+    option = layout.option.replace("columns", "encoding")
     try:
         content = limits.content_of(path)
         if content.startswith(b"PAR1"):
             return _from_parquet(content, layout)
         if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             return _from_workbook(content, layout)
-        text, encoding = (content.decode(encoding), encoding) if encoding else _decode(content)
+        text, encoding = _decode(content, encoding, option)
         del content  # a large file is not held twice
         text = text.replace("\ufeff", "")  # joined files repeat their byte-order mark
         if not text or text.isspace():
             raise RecbookError("the file is empty.")
         if "\0" in text[:8]:
-            raise RecbookError("this is not text, a workbook or Parquet. If it is, set --encoding.")
+            raise RecbookError(f"this is no text, workbook or Parquet; or set {option} utf-16-le.")
         # Also below a comment or a code fence, so that the message names that line.
         is_json = re.match(r"((#|//|```).*\n)?([\s\[]*\{|\s*\[\s*\[)", text)
         table = (_from_json if is_json else delimited.from_text)(text, layout)
@@ -47,27 +46,28 @@ def read_table(path: Path, layout: Layout, encoding: str | None = None) -> RawTa
         raise RecbookError(
             "cannot be read as a workbook; if it is a zip file, unpack it."
         ) from error
-    except (OSError, EOFError, zlib.error, pa.ArrowException, UnicodeError) as error:
+    except (OSError, EOFError, zlib.error, pa.ArrowException) as error:
         raise RecbookError(f"cannot be read: {getattr(error, 'strerror', '') or error}") from error
-    return replace(table, form=f"{table.form}, {encoding}")
+    table.form += f", {encoding}"
+    return table
 
 
-def _decode(content: bytes) -> tuple[str, str]:
-    readings = charset_normalizer.from_bytes(
-        content,
-        SAMPLES,
-        SAMPLE_BYTES,
-        threshold=math.inf,
-        cp_isolation=list(MOST_MESS),
-        preemptive_behaviour=False,
-    )
-    decoded = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
-    if decoded is None or decoded.chaos > MOST_MESS[decoded.encoding]:
+def _decode(content: bytes, encoding: str | None, option: str) -> tuple[str, str]:
+    """A byte-order mark comes first, then `encoding`, then UTF-8."""
+    named = webencodings.Encoding(encoding or "utf-8", codecs.lookup(encoding or "utf-8"))
+    try:
+        text, used = webencodings.decode(content, named, "strict")
+    except UnicodeDecodeError as error:
+        if not encoding and MOVIELENS.match(content):  # its later editions are UTF-8
+            return content.decode("latin-1"), "latin-1"
+        before = error.object[: error.start].decode(error.encoding, "replace")
+        line = 1 + len(re.findall(r"\r\n?|\n", before))
         raise RecbookError(
-            "this is not UTF-8, or it has a damaged byte. If it is text, set --encoding: such as "
-            "cp1252 (Western), cp1251 (Russian) or cp932 (Japanese); utf-8 shows the bad byte."
-        )
-    return str(decoded), decoded.encoding.replace("_", "-")
+            f"line {line}: can't decode byte {error.object[error.start]:#04x} as {named.name}. "
+            f"Mend it, or set {option} cp1252 (Western), cp1250 (Central European), cp1251 "
+            "(Cyrillic), cp1254 (Turkish), gbk (Chinese), cp932 (Japanese) or another."
+        ) from error
+    return text, used.name
 
 
 def _from_parquet(content: bytes, layout: Layout) -> RawTable:
@@ -83,9 +83,10 @@ def _from_parquet(content: bytes, layout: Layout) -> RawTable:
         types_mapper=pd.ArrowDtype
     )
     table = tables.from_frame(frame, layout, "Parquet")
-    for role in table.cells.columns.intersection(["user", "item", "order", "title"]):
-        if not pa.types.is_nested(pa.array(table.cells[role].head(1)).type):
-            table.cells[role] = values.for_distinct(table.cells[role], values.all_as_text)
+    for role in table.places.keys() & {"user", "item", "order", "title"}:
+        cells = table.columns[place := table.places[role][0]]
+        if not pa.types.is_nested(pa.array(cells.head(1)).type):
+            table.columns[place] = values.for_distinct(cells, values.all_as_text)
     return table
 
 
@@ -101,16 +102,27 @@ def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array:
 def _from_workbook(content: bytes, layout: Layout) -> RawTable:
     if content.startswith(b"PK"):
         limits.check_workbook(content)
+        content = _with_errors_as_text(content)
     book, heads = CalamineWorkbook.from_filelike(io.BytesIO(content)), []
     names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     for name in names:
         sheet = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
         rows = enumerate(([values.as_text(cell) for cell in row] for row in sheet), start=1)
         heads.append(head := list(islice(rows, tables.HEADER_WITHIN)))
-        if header := tables.Header.find(head, layout):
-            body = header.cells([*head[header.rows :], *rows])
-            return header.table(body, f"sheet {name!r} of {len(names)}", "row")
+        header, above = tables.find_header(head, layout)
+        if header:
+            columns = tables.padded([*head[above:], *rows], len(header))
+            form = f"sheet {name!r} of {len(names)}"
+            return tables.without_filler(RawTable(columns, header, layout, form, "row"))
     raise layout.not_found(tables.likely_header(heads))
+
+
+def _with_errors_as_text(content: bytes) -> bytes:
+    """The parser would give a cell such as #DIV/0! as an empty one."""
+    with ZipFile(io.BytesIO(content)) as archive, ZipFile(changed := io.BytesIO(), "w") as copy:
+        for name in archive.namelist():
+            copy.writestr(name, ERROR_CELL.sub(rb"\1str\2", archive.read(name)))
+    return changed.getvalue()
 
 
 def _from_json(text: str, layout: Layout) -> RawTable:
@@ -132,8 +144,12 @@ def _from_json(text: str, layout: Layout) -> RawTable:
             ) from None
     records = dict(enumerate(records[1], start=1)) if is_array else records
     unit = "record" if is_array else "line"
+    has_emoji = re.search(r"\\u[dD][89a-fA-F]", text)
     for line, record in records.items():
         if not isinstance(record, dict):
             raise RecbookError(f"{unit} {line} is not a JSON object.")
+        if has_emoji and re.search("[\ud800-\udfff]", json.dumps(record, ensure_ascii=False)):
+            raise RecbookError(f"{unit} {line} holds half a character, such as \\ud83d alone.")
     table = tables.from_frame(pd.DataFrame(list(records.values())), layout, "JSON")
-    return replace(table, cells=table.cells.set_axis(list(records)), unit=unit)
+    table.columns.index, table.unit = pd.Index(list(records)), unit
+    return table

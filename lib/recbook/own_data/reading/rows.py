@@ -1,6 +1,6 @@
 """A table of interactions, cleaned by the rules of `book/reading.md`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,9 +10,8 @@ import pandas as pd
 from recbook.data.ids import label, numbered
 from recbook.data.log import Log
 from recbook.errors import RecbookError
-from recbook.own_data.reading import ids, scale, values
-from recbook.own_data.reading.columns import listed
-from recbook.own_data.reading.notices import Notices
+from recbook.own_data.reading import id_columns, orders, other_columns, returns, scale, values
+from recbook.own_data.reading.columns import called, listed
 from recbook.own_data.reading.tables import RawTable
 
 
@@ -20,53 +19,115 @@ from recbook.own_data.reading.tables import RawTable
 class Meanings:
     """What the reader has said about the values."""
 
-    unrated: object = None
-    unseen: object = None
-    dislike_below: float | None = None
-    date_format: str | None = None
+    unrated: object
+    unseen: object
+    dislike_below: float | None
+    date_format: str | None
+    guest: str | None
+    keep: Mapping[str, str]
+    exclude: Sequence[str]
 
 
-def read_log(table: RawTable, meanings: Meanings, exclude: list[str], notices: Notices) -> Log:
-    rows = ids.labelled(table, ["user", "item"], notices)
-    for name, option in vars(meanings).items():
-        role = "time" if name == "date_format" else "rating"
-        if option is not None and role not in rows:
+def read_log(table: RawTable, meanings: Meanings) -> Log:
+    other_columns.adopt_response(table)
+    other_columns.adopt_clock(table)
+    for name in ("unrated", "unseen", "dislike_below", "date_format"):
+        role, option = "time" if name == "date_format" else "rating", getattr(meanings, name)
+        if option is not None and role not in table.places:
             raise RecbookError(f"there is no {role} column for {option!r}. Name it with --columns.")
-    if "rating" in rows:
-        rows = _with_ratings(table, rows, meanings, notices)
-    if "count" in rows:
-        rows = _without_returns(table, rows, notices)
-    everyone = rows["user"]  # a user who has only excluded items still gets a list
-    if exclude:
-        excluded = values.for_distinct(rows["item"], lambda item: item.map(label).isin(exclude))
-        notices.rows(excluded, "held an excluded item: dropped")
-        if unknown := sorted({*exclude} - {*map(label, rows["item"][excluded].unique())}):
-            notices.append(f"To be excluded, but in no row: {listed(unknown)}.")
-        rows = rows[~excluded]
+    rows = _with_ids(table, meanings.guest)
+    if meanings.unseen is not None:
+        unseen = values.among(rows["rating"], label(meanings.unseen))
+        table.note(unseen, "stood for an item that was never seen: dropped")
+        rows = rows[~unseen]
+    rows["user"], user_ids = numbered(rows["user"])  # a user whose rows all go still gets a list
+    rows = _with_values(table, _chosen(table, rows, meanings), meanings)
+    rows, returned = returns.settled(table, rows) if "count" in rows else (rows, rows.index[:0])
     if rows.empty:
         raise RecbookError("no row is left.")
-    if "time" in rows:
-        rows["time"] = _times(table, rows["time"], meanings.date_format, notices)
-    if "text" in rows:
-        rows["text"] = rows["text"].astype("str").str.strip().replace("", None)
+    rows["item"], item_ids = numbered(rows["item"])
     if "order" in rows:
-        rows["order"] = ids.cleaned(table, "order", Notices())
-    for role in rows.columns[rows.isna().all()]:
-        notices.append(f"The {role} column is empty: ignored.")
-        rows = rows.drop(columns=role)
-    if "order" in rows:
-        rows = _with_orders(rows, notices)
+        rows = orders.numbered_orders(table, rows)
+    if meanings.guest is None:
+        orders.check_no_crowd(rows, user_ids)
+    if "order" in rows and orders.are_single_sessions(rows):
+        table.notices.append("Hardly a user has two orders: the column is ignored.")
+        rows = rows.drop(columns="order")
     if "time" in rows:
-        notices.rows(rows["time"].isna(), "had no time: kept, as the earliest")
+        table.note(rows["time"].isna(), "had no time: kept, as the earliest")
         rows["time"] = rows["time"].fillna(-np.inf)
     line = meanings.dislike_below
     if "rating" in rows:
-        notices.rows(rows["rating"].isna(), "had no rating: kept, as a sign of interest")
-        line = scale.middle(rows["rating"], table.headings["rating"]) if line is None else line
-    users, user_ids = numbered(everyone)
-    rows["user"] = pd.Series(users, everyone.index)
-    rows["item"], item_ids = numbered(rows["item"])
+        table.note(
+            rows["rating"].drop(returned).isna(), "had no rating: kept, as a sign of interest"
+        )
+        line = scale.middle(rows, table.heading("rating")) if line is None else line
+    if len(returned):
+        rows["rating"] = rows.get("rating", 1.0)
+        lowest = rows["rating"].min()
+        line = lowest if line is None else line
+        rows.loc[returned, "rating"] = lowest if lowest < line else line - 1
     return Log(rows, user_ids, item_ids, line)
+
+
+def _with_ids(table: RawTable, guest: str | None) -> pd.DataFrame:
+    """The rows that have a user and an item."""
+    other_columns.check_not_wide(table)
+    rows = pd.DataFrame({role: table.cells(role) for role in table.places}, copy=False)
+    for role in rows.columns.intersection(["user", "item", "order"]):
+        rows[role] = id_columns.cleaned(table, role)
+        if role != "order" and rows[role].isna().any():
+            other_columns.check_choice(table, role, _filled, "fills {:.0%} of the rows")
+    other_columns.check_makers(table, rows["item"])
+    rows["user"] = orders.owners(table, rows, guest)
+    complete = id_columns.complete(table, rows[["user", "item"]])
+    return rows if len(complete) == len(rows) else rows.loc[complete.index]
+
+
+def _filled(cells: pd.Series) -> float:
+    return len(values.tidy(cells)) / len(cells)
+
+
+def _chosen(table: RawTable, rows: pd.DataFrame, meanings: Meanings) -> pd.DataFrame:
+    """The rows that the options `keep` and `exclude` leave."""
+    places = []
+    for heading, wanted in meanings.keep.items():
+        if not (found := called(heading, table.header)):
+            raise RecbookError(f"there is no column {heading!r} among {listed(table.header)}.")
+        places += found
+        kept = values.among(table.columns[found[0]], wanted)[rows.index]
+        table.note(~kept, f"had another value in {heading!r} than those to keep: dropped")
+        rows = rows[kept]
+    other_columns.check_kinds(table, places)
+    if exclude := meanings.exclude:
+        excluded = values.for_distinct(rows["item"], lambda item: item.map(label).isin(exclude))
+        table.note(excluded, "held an excluded item: dropped")
+        if unknown := sorted({*exclude} - {*map(label, rows["item"][excluded].unique())}):
+            table.notices.append(f"To be excluded, but in no row: {listed(unknown)}.")
+        rows = rows[~excluded]
+    return rows
+
+
+def _with_values(table: RawTable, rows: pd.DataFrame, meanings: Meanings) -> pd.DataFrame:
+    """Ratings and times as numbers, and without the columns that are empty."""
+
+    def ratings(distinct: pd.Series) -> pd.Series:
+        text = values.tidy(distinct)
+        if meanings.unrated is not None:
+            text = text[~values.among(text, label(meanings.unrated))]
+        hint = "is no number. Name it with --unseen to drop its rows, or --unrated to keep them"
+        return _parsed(table, "rating", text, values.numbers, hint)
+
+    if "rating" in rows:
+        rows["rating"] = values.for_distinct(rows["rating"], ratings)
+    if "time" in rows:
+        rows["time"] = _times(table, rows["time"], meanings.date_format)
+    if "text" in rows:
+        rows["text"] = rows["text"].astype("str").str.strip().replace("", None)
+    for role in rows.columns[rows.isna().all()].difference(["user", "item"]):
+        table.notices.append(f"The {role} column is empty: ignored.")
+        rows = rows.drop(columns=role)
+    return rows
 
 
 def _parsed(
@@ -80,68 +141,12 @@ def _parsed(
     return parsed
 
 
-def _with_ratings(
-    table: RawTable, rows: pd.DataFrame, meanings: Meanings, notices: Notices
-) -> pd.DataFrame:
-    def ratings(distinct: pd.Series) -> pd.Series:
-        text = values.tidy(distinct)
-        text = text[~_marked(text, meanings.unrated)]
-        hint = "is no number. If it means 'not rated', name it with --unrated"
-        return _parsed(table, "rating", text, values.numbers, hint)
-
-    if meanings.unseen is not None:
-        marked = values.for_distinct(rows["rating"], partial(_marked, marker=meanings.unseen))
-        unseen = marked.eq(True)
-        notices.rows(unseen, "stood for an item that was never seen: dropped")
-        rows = rows[~unseen]
-    return rows.assign(rating=values.for_distinct(rows["rating"], ratings))
-
-
-def _marked(cells: pd.Series, marker: object) -> pd.Series:
-    """Which cells hold `marker`, as a word or as a number: -1.0 is -1."""
-    text = pd.Series([marker, *cells.tolist()]).map(str).str.strip().str.lower()
-    numbers = pd.to_numeric(text.str.replace(",", "."), errors="coerce")
-    same = (text == text[0]) | (numbers == numbers[0])
-    return same[1:].set_axis(cells.index) & (marker is not None)
-
-
-def _without_returns(table: RawTable, rows: pd.DataFrame, notices: Notices) -> pd.DataFrame:
-    """A return is no purchase, and neither is a purchase of which all was returned."""
-
-    def counts(distinct: pd.Series) -> pd.Series:
-        hint = "is no number. To ignore the column, add count= to --columns"
-        return _parsed(table, "count", values.tidy(distinct), values.numbers, hint)
-
-    count = values.for_distinct(rows.pop("count"), counts).fillna(1)
-    if not (returned := count <= 0).any():
-        return rows
-    undone = count.groupby([rows["user"], rows["item"]], observed=True).transform("sum") <= 0
-    notices.rows(returned, "had a count of zero or less, as a return has: dropped")
-    notices.rows(undone & ~returned, "held a purchase that was returned in full: dropped")
-    return rows[~returned & ~undone]
-
-
-def _times(table: RawTable, cells: pd.Series, form: str | None, notices: Notices) -> pd.Series:
-    text, hint = (
-        values.tidy(cells),
-        "does not fit the column's dates. Mend it, or set --date-format",
-    )
+def _times(table: RawTable, cells: pd.Series, form: str | None) -> pd.Series:
+    text = values.tidy(cells)
+    hint = "does not fit the column's dates. Mend it, or set --date-format"
     times = _parsed(table, "time", text, partial(values.times, date_format=form), hint)
     if len(text):
         ends = (times.idxmin(), times.idxmax())
         first, last = (values.shown_time(text[line], times[line]) for line in ends)
-        notices.append(f"Times run from {first} to {last}.")
+        table.notices.append(f"Times run from {first} to {last}.")
     return times
-
-
-def _with_orders(rows: pd.DataFrame, notices: Notices) -> pd.DataFrame:
-    """Number the orders. Some shops count each customer's from 1, so the user is part of it."""
-    if (lone := rows["order"].isna()).mean() > 0.5:
-        notices.append("Most rows have no order: the column is ignored.")
-        return rows.drop(columns="order")
-    notices.rows(lone, "had no order: kept, each as an order of its own")
-    users, items = numbered(rows["user"])[0], numbered(rows["item"])[0]
-    orders = -1 - items
-    orders[~lone] = numbered(rows["order"][~lone])[0]
-    keys = pd.DataFrame({"user": users, "order": orders})
-    return rows.assign(order=keys.groupby(["user", "order"]).ngroup().to_numpy())

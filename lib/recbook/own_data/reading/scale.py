@@ -4,16 +4,17 @@ import numpy as np
 import pandas as pd
 
 from recbook.errors import RecbookError
+from recbook.own_data.reading.tables import ENOUGH_ROWS
 
 TOPS = (1, 3, 5, 7, 10, 20, 100)
-ENOUGH_ROWS = 10  # to judge by the shares of the values
 
 
-def middle(ratings: pd.Series, heading: str) -> float | None:
-    """The middle of the smallest usual scale that holds `ratings`; None if they are all alike.
+def middle(rows: pd.DataFrame, heading: str) -> float | None:
+    """The middle of the smallest usual scale that holds the ratings; None if they are all alike.
 
-    A marker or a count would turn most rows into dislikes, or into likes, so either is an error.
+    A marker, a count or the code of an event would make false dislikes or likes, so is an error.
     """
+    ratings = rows["rating"]
     shares = ratings.value_counts(normalize=True).sort_index()
     if len(shares) < 2:
         return None
@@ -27,15 +28,25 @@ def middle(ratings: pd.Series, heading: str) -> float | None:
         )
     top = next((top for top in TOPS if max(high, -low) <= top), None)
     long_tail = high > 10 and ratings.abs().median() < high / 8
-    mostly_once = many and low == 1 and shares.iloc[0] > 0.5 and shares.is_monotonic_decreasing
-    if top is None or long_tail or mostly_once:
+    mostly_once = ratings.count() >= ENOUGH_ROWS and low == 1 and shares.iloc[0] > 0.5
+    if top is None or long_tail or mostly_once or _often_changed(rows):
         raise RecbookError(
             f"{heading!r} runs from {low:,g} to {high:,g} with a median of {ratings.median():g}, "
-            "which looks like counts and no scale of ratings. If so, add count=NAME,rating= to "
-            "--columns. If they are ratings, set --dislike-below."
+            "which looks like counts, or codes of events such as view and buy. If so, add "
+            f"count={heading},rating= to --columns, and --keep {heading}=VALUE for some events. "
+            "If they are ratings, set --dislike-below."
         )
     bottom = -top if low < 0 else min(low, 1) if 1 < top <= 10 else 0
     return float(bottom + top) / 2
+
+
+def _often_changed(rows: pd.DataFrame) -> bool:
+    """Whether many pairs have several values. People seldom change a rating."""
+    pairs = rows["user"].to_numpy() * (rows["item"].max() + 1) + rows["item"].to_numpy()
+    if np.diff(np.sort(pairs)).all():
+        return False
+    changed = rows["rating"].groupby(pairs).nunique() > 1
+    return changed.mean() > 0.1 and changed.sum() >= 5
 
 
 def _marker(shares: pd.Series, many: bool) -> float | None:

@@ -1,99 +1,117 @@
-"""From rows of cells to a table of the wanted columns. Row labels are line numbers."""
+"""A table as it was saved, and what was found out about it. Row labels are line numbers."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Self
 
+import numpy as np
 import pandas as pd
 
 from recbook.errors import RecbookError
+from recbook.own_data.reading import values
 from recbook.own_data.reading.columns import ONE_PAIR_A_ROW, Layout
 
 Row = tuple[int, list[str]]
 HEADER_WITHIN = 50  # rows
+ENOUGH_ROWS = 10  # to judge by shares
 
 
 @dataclass
 class RawTable:
-    """The wanted columns under the names of their roles, and how they were found."""
-
-    cells: pd.DataFrame
+    columns: pd.DataFrame  # labelled by their positions
     header: Sequence[str]
-    places: dict[str, int]  # role -> position in the header
+    layout: Layout
     form: str
     unit: str = "line"
     short_lines: list[int] = field(default_factory=list)  # those with fewer cells than is usual
+    notices: list[str] = field(default_factory=list)  # for sharing, so they name no user or order
+
+    def __post_init__(self) -> None:
+        self.places = self.layout.find(self.header)
+
+    def heading(self, role: str) -> str:
+        return "+".join(self.header[place].strip() for place in self.places[role])
+
+    def cells(self, role: str) -> pd.Series:
+        """The role's column, or its columns joined."""
+        cells, *others = (self.columns[place] for place in self.places[role])
+        for other in map(values.text_of, others):
+            first = values.text_of(cells)
+            if role == "time":
+                cells = (first.str.removesuffix(" 00:00:00") + " " + other).where(first != "")
+            else:
+                cells = (first + " - " + other).mask((first == "") | (other == ""), first + other)
+        return cells
+
+    def sample(self, place: int) -> pd.Series:
+        return values.tidy(values.text_of(self.columns[place].head(1000)))
 
     @property
-    def headings(self) -> dict[str, str]:
-        return {role: self.header[place].strip() for role, place in self.places.items()}
+    def unused(self) -> dict[int, str]:
+        used = {place for places in self.places.values() for place in places}
+        return {n: name.strip() for n, name in enumerate(self.header) if n not in used}
 
-    @property
-    def unused(self) -> list[str]:
-        used = self.places.values()
-        return [name for n, name in enumerate(self.header) if name.strip() and n not in used]
+    def note(self, rows: pd.Series | np.ndarray, what: str) -> None:
+        if count := int(rows.sum()):
+            self.notices.append(f"{count:,} row{'s' * (count > 1)} {what}.")
 
     def bad_value(self, role: str, line: int, problem: str) -> RecbookError:
-        value = str(self.cells[role][line])[:60]
+        value = str(self.cells(role)[line])[:60]
         return RecbookError(
-            f"{self.unit} {line}: {self.headings[role]!r} is {value!r}, which {problem}."
+            f"{self.unit} {line}: {self.heading(role)!r} is {value!r}, which {problem}."
         )
 
     def refuse(self, role: str, bad: pd.Series, problem: str) -> None:
         if bad.any():
             raise self.bad_value(role, bad.idxmax(), problem)
 
-
-@dataclass(frozen=True)
-class Header:
-    names: list[str]
-    places: dict[str, int]
-    rows: int  # how many stand above the data
-
-    @classmethod
-    def find(cls, head: list[Row], layout: Layout) -> Self | None:
-        # Even where the columns are stated by position, a row of usual headings is no data.
-        rows = next((n + 1 for n, (_, row) in enumerate(head) if layout.is_header(row)), 0)
-        names = head[rows - 1][1] if rows else []
-        if layout.positional:
-            if len({len(row) for _, row in head[rows:] if len(row) >= layout.width}) > 2:
-                raise RecbookError(f"its rows differ in length. {ONE_PAIR_A_ROW}")
-            names = [f"column {n + 1}" for n in range(max(layout.width, usual_width(head)[0]))]
-        places = layout.find(names) if head else None
-        return cls(names, places, rows) if places else None
-
-    def cells(self, rows: Iterable[Row]) -> pd.DataFrame:
-        """The wanted cells of rows that may have any length."""
-        width, kept = len(self.names), {}
-        for line, row in rows:
-            if "".join(row[width:]).strip():
-                raise RecbookError(
-                    f"line {line} has {len(row)} cells where {width} are expected. "
-                    f"A cell that holds the separator must be in quotation marks. {ONE_PAIR_A_ROW}"
-                )
-            kept[line] = [row[place] if place < len(row) else "" for place in self.places.values()]
-        return pd.DataFrame(list(kept.values()), pd.Index(kept, int), list(self.places), "str")
-
-    def table(self, cells: pd.DataFrame, form: str, unit: str = "line") -> RawTable:
-        """Without the blank rows, and the header that joined files repeat."""
-        blank, repeat = True, True
-        for role, place in self.places.items():
-            blank &= cells[role].str.strip() == ""
-            repeat &= cells[role] == self.names[place]
-        dropped = pd.Series(blank | repeat)
-        cells = cells[~dropped] if dropped.any() else cells
-        return RawTable(cells, self.names, self.places, form, unit)
+    def doubt(self, role: str, problem: str) -> None:
+        """Stop, unless the reader has chosen the role's column."""
+        if not self.layout.states(role):
+            option = self.layout.to_state(role, self.heading(role))
+            raise RecbookError(f"{problem}. To read it as it is, set {option}")
 
 
 def from_frame(frame: pd.DataFrame, layout: Layout, form: str = "DataFrame") -> RawTable:
     if any(name is not None and name not in frame for name in frame.index.names):
         frame = frame.reset_index()
-    header = list(map(str, frame.columns))
-    if not (places := layout.find(header)):
-        raise layout.not_found(header)
-    cells = frame.iloc[:, list(places.values())].set_axis(list(places), axis=1)
-    return RawTable(cells.set_axis(range(1, len(cells) + 1)), header, places, form, "row")
+    columns = frame.set_axis(range(frame.shape[1]), axis=1).set_axis(range(1, len(frame) + 1))
+    return RawTable(columns, list(map(str, frame.columns)), layout, form, "row")
+
+
+def find_header(head: list[Row], layout: Layout) -> tuple[list[str], int]:
+    """The headings, if there are any, and how many rows stand above the data."""
+    # Even where the columns are stated by position, a row of usual headings is no data.
+    above = next((n + 1 for n, (_, row) in enumerate(head) if layout.is_header(row)), 0)
+    if not layout.positional or not head:
+        return head[above - 1][1] if above else [], above
+    if len({len(row) for _, row in head[above:] if len(row) >= layout.width}) > 2:
+        raise RecbookError(f"its rows differ in length. {ONE_PAIR_A_ROW}")
+    return [f"column {n + 1}" for n in range(max(layout.width, usual_width(head)[0]))], above
+
+
+def padded(rows: Iterable[Row], width: int) -> pd.DataFrame:
+    """Rows that may have any length, as columns."""
+    kept = {}
+    for line, row in rows:
+        if "".join(row[width:]).strip():
+            raise RecbookError(
+                f"line {line} has {len(row)} cells where {width} are expected. "
+                f"A cell that holds the separator must be in quotation marks. {ONE_PAIR_A_ROW}"
+            )
+        kept[line] = row[:width] + [""] * (width - len(row))
+    return pd.DataFrame(list(kept.values()), pd.Index(kept, int), range(width), "str")
+
+
+def without_filler(table: RawTable) -> RawTable:
+    """Without the blank rows, and the header that joined files repeat."""
+    blank, repeat = True, True
+    for place, *_ in table.places.values():
+        blank &= table.columns[place].str.strip() == ""
+        repeat &= table.columns[place] == table.header[place]
+    if (filler := pd.Series(blank | repeat)).any():
+        table.columns = table.columns[~filler]
+    return table
 
 
 def usual_width(head: list[Row]) -> tuple[int, int]:

@@ -11,8 +11,11 @@ import pandas as pd
 import pyarrow as pa
 from pandas.tseries.api import guess_datetime_format
 
-NO_VALUE = ["", "-", "na", "n/a", "#n/a", "nan", "nat", "none", "null", "\\n"]
+NO_VALUE = ["", "-", "na", "n/a", "nan", "nat", "none", "null", "\\n"]
 NUMBER = r"-?\d+([.,]\d+)?([eE]\+?\d+)?"
+CLOCK = r"\d\d?:\d\d[\d:.]* ?(?:[aApP][mM])?"
+WHOLE = r"^(-?\d+)[.,]0+$"
+GROUPED = r"-?[1-9]\d{0,2}(?:[.,' \xa0]\d{3})+"
 
 
 class Ambiguous(Exception):
@@ -47,6 +50,20 @@ def for_distinct(column: pd.Series, clean: Callable[[pd.Series], pd.Series]) -> 
     return pd.Series(cleaned.array.take(codes, allow_fill=True), column.index, copy=False)
 
 
+def text_of(column: pd.Series) -> pd.Series:
+    """Every cell as text without padding."""
+    if column.dtype == object or column.dtype.type in (list, dict):
+        column = column.map(as_text, na_action="ignore")
+    return for_distinct(column, lambda distinct: all_as_text(distinct).str.strip()).fillna("")
+
+
+def among(cells: pd.Series, wanted: str) -> pd.Series:
+    """Which cells hold `wanted`, or a part of it between commas. -1.0 is -1, and A is a."""
+    names = pd.Series([wanted, *wanted.split(",")]).str.strip()
+    plain = [c.str.lower().str.replace(WHOLE, r"\1", regex=True) for c in (text_of(cells), names)]
+    return plain[0].isin(plain[1])
+
+
 def tidy(column: pd.Series) -> pd.Series:
     """The cells that hold a value, as text without padding."""
     text = column.dropna().astype("str").str.strip()
@@ -70,6 +87,14 @@ def numbers(text: pd.Series) -> pd.Series:
     return values.where(np.isfinite(values))
 
 
+def counts(text: pd.Series, if_decimal: bool = False) -> pd.Series:
+    """With yes and no as 1 and 0. 1,200 and 1.200 are over a thousand, unless `if_decimal`."""
+    text = text.str.lower().replace({"true": "1", "yes": "1", "false": "0", "no": "0"})
+    grouped = text.str.fullmatch(GROUPED)
+    whole = numbers(text.mask(grouped, text.str.replace(r"[^-\d]", "", regex=True)))
+    return whole.mask(grouped & text.str.fullmatch(r"-?\d+[.,]\d+") & if_decimal, whole / 1000)
+
+
 def times(text: pd.Series, date_format: str | None = None) -> pd.Series:
     """Numbers that sort as the times do: for dates, the seconds since 1970."""
     if date_format is None and text.head(1000).str.fullmatch(NUMBER).mean() > 0.5:
@@ -90,11 +115,21 @@ def shown_time(text: str, time: float) -> str:
 
 
 def _dated_times(distinct: pd.Series, date_format: str | None) -> pd.Series:
-    if date_format is None and distinct.str.fullmatch(r"(?i)\d\d?:[\d:.]+ ?([ap]m)?").all():
+    if date_format is None and distinct.str.fullmatch(CLOCK).all():
         raise Ambiguous(distinct.index[0], "it has no day. Name another column, or none: time=")
+    if date_format and "%" in date_format and not re.search("%[HIXTc]", date_format):
+        # A time of day may follow the date.
+        parts = distinct.str.extract(rf"^(.*?)(?:[ ,T]+({CLOCK}))?$")
+        days = _parse(parts[0], date_format).dt.strftime("%Y-%m-%d ")
+        dated = (days + parts[1].fillna("00:00")).dropna()
+        return _dated_times(dated, "mixed").reindex(distinct.index)
     dates = _parse(distinct, date_format or "ISO8601")
     if date_format is None and dates.isna().any():
-        readings = [_in_order(distinct, dates, first) for first in ("month", "day")]
+        by_month = _in_order(distinct, dates, "month")
+        # A leading year is never followed by the day.
+        year_first = distinct.str.match(r"\d{4}\D")
+        by_day = _in_order(distinct[~year_first], dates[~year_first], "day")
+        readings = by_month, by_month.where(year_first, by_day)
         dates, other = sorted(readings, key=lambda reading: reading.isna().sum())
         if other.notna().all() and (dates.rank() != other.rank()).any():
             hint = "the day or the month may come first. Set --date-format, such as %d/%m/%Y"
@@ -117,15 +152,17 @@ def _numbered_times(text: pd.Series) -> pd.Series:
 
 def _in_order(text: pd.Series, known: pd.Series, first: str) -> pd.Series:
     """The dates if the whole column puts the `first` part, "day" or "month", first."""
+    if known.notna().all():
+        return known
     with warnings.catch_warnings(action="ignore"):  # pandas remarks on each order that it tries
         usual = guess_datetime_format(text[known.isna()].iloc[0], dayfirst=first == "day")
         dates = known.fillna(_parse(text, usual)) if usual else known
         dates = dates.fillna(_parse(text[dates.isna()], "mixed", dayfirst=first == "day"))
     # The library swaps the two where only the other order fits. One column must not mix them.
-    leading = pd.to_numeric(text.str.extract(r"^(\d\d?)[^\w:]+\d\d?\b", expand=False))
+    leading = pd.to_numeric(text.str.extract(r"^(?:\d{4}\W)?(\d\d?)[^\w:]+\d\d?\b", expand=False))
     as_written = getattr(dates.dt, first) == leading
     zoned = text.str.contains(r":\d\d ?[+-]\d\d:?\d\d$")  # UTC may be on another day
-    return dates.where(leading.isna() | as_written | zoned)
+    return dates.where(known.notna() | leading.isna() | as_written | zoned)
 
 
 def _parse(text: pd.Series, form: str, dayfirst: bool = False) -> pd.Series:

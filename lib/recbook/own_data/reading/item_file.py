@@ -7,19 +7,23 @@ import pandas as pd
 
 from recbook.data.ids import labels
 from recbook.errors import RecbookError
-from recbook.own_data.reading import ids, values
-from recbook.own_data.reading.notices import Notices
+from recbook.own_data.reading import id_columns, other_columns, values
 from recbook.own_data.reading.tables import RawTable
 
 
-def read_catalogue(table: RawTable, used: pd.Index, notices: Notices) -> pd.DataFrame:
+def read_catalogue(table: RawTable, used: pd.Index) -> pd.DataFrame:
     """`title`, `genres` and `text` by item, for all `used` items and any other that has one."""
-    rows = ids.labelled(table, ["item"], notices, labels(used))
+    known = labels(used)
+    other_columns.check_choice(
+        table, "item", lambda ids: known.isin(labels(pd.Index(ids))).mean(),
+        "matches {:.0%} of the items",
+    )  # fmt: skip
+    rows = id_columns.complete(table, id_columns.cleaned(table, "item").to_frame("item"), known)
     given = pd.Index(np.asarray(rows.pop("item")))
     index = _spelt_as(used, given)
-    for role in rows.columns:
-        cells = rows[role].astype(object)
-        if role == "genres" and table.headings[role].endswith(":token_seq"):  # RecBole's lists
+    for role in [role for role in table.places if role != "item"]:
+        cells = table.cells(role).astype(object)
+        if role == "genres" and table.heading(role).endswith(":token_seq"):  # RecBole's lists
             cells = cells.map(lambda cell: _words(cell).split())
         rows[role] = cells.map(_genres if role == "genres" else _words)
     rows = rows.set_axis(index)[index.notna()].rename_axis("item")
@@ -28,9 +32,9 @@ def read_catalogue(table: RawTable, used: pd.Index, notices: Notices) -> pd.Data
         raise RecbookError(
             f"none of its ids, such as {theirs!r}, matches an item, such as {ours!r}."
         )
-    notices.rows(rows.index.duplicated(), "repeated an item: merged, with all its genres")
+    table.note(rows.index.duplicated(), "repeated an item: merged, with all its genres")
     if not present.all():
-        notices.append(f"Items that it does not describe: {(~present).sum():,}.")
+        table.notices.append(f"Items that it does not describe: {(~present).sum():,}.")
     catalogue = pd.DataFrame(index=rows.index.unique().append(used[~present]).astype(used.dtype))
     for role in rows.columns:
         merged: dict = {}
@@ -45,12 +49,11 @@ def read_catalogue(table: RawTable, used: pd.Index, notices: Notices) -> pd.Data
 
 def _spelt_as(used: pd.Index, given: pd.Index) -> pd.Index:
     """Each of `given` as the interactions have it: 51, 51.0 and "51" are one item."""
-    exact = {item: item for item in used.tolist()}
     by_label = dict(zip(labels(used), used.tolist()))
 
     def spell(item: object, text: str) -> object:
         if text in by_label:
-            return exact.get(item, by_label[text])
+            return by_label[text]
         if not pd.api.types.is_numeric_dtype(used):
             return item if isinstance(item, str) else text
         return int(text) if re.fullmatch(r"0|-?[1-9]\d{0,17}", text, re.ASCII) else None
@@ -82,8 +85,10 @@ def _genres(cell: object) -> list[str]:
         return _genres(cell.get("name"))
     if isinstance(cell, str) and cell.startswith("[{"):  # such objects, written into a CSV cell
         return _genres(re.findall(r"""name["']: *["'](.*?)["'] *[,}]""", cell))
+    if isinstance(cell, str) and re.match(r"""\w*[\[({]+['"]""", cell):  # a printed list
+        cell = [quoted[1:-1] for quoted in re.findall(r"""'[^']*'|"[^"]*\"""", cell)]
     if isinstance(cell, list | tuple | np.ndarray):
         return [genre for part in cell for genre in _genres(part)]
     parts = [] if pd.isna(cell) else re.split(r"[|;,]", str(cell).casefold())
-    names = (part.strip(" []'\"") for part in parts)
-    return [name for name in names if name not in (*values.NO_VALUE, "(no genres listed)")]
+    names = (part.strip(" []{}'\"") for part in parts)
+    return [name for name in names if name not in (*values.NO_VALUE, "#n/a", "(no genres listed)")]
