@@ -56,6 +56,8 @@ FORMS = {
     "trailing separators": CSV.replace("\n", ",\n").replace("date,", "date"),
     "other headings": "USER ID,asin,Overall (1-5),Review Date\n" + BODY,
     "MovieLens": BODY.replace(",", "::").encode("latin-1"),
+    "totals": CSV + "Total,2,12.5,\n\n",
+    "padded with NUL": CSV.replace("NA", "NA\0\0", 1),
     "gzip": gzip.compress(CSV.encode()),
     "JSON lines": FRAME.to_json(orient="records", lines=True),
     "Parquet": FRAME.assign(date=pd.to_datetime(FRAME.date)).to_parquet(),

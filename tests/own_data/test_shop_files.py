@@ -172,6 +172,7 @@ def test_rows_are_kept_by_several_columns(saved):
     [
         (["1", "-1"], []),
         (["-1"], []),
+        (["2", "(1)", "1-"], []),
         (["-1", "1"], [1]),
         (["3", "-1"], [0]),
         (["1", "1", "-1"], [0]),
@@ -198,6 +199,12 @@ def test_a_return_is_a_dislike_beside_ratings_too(saved, ratings):
     rows = [row + rating for row, rating in zip(["a,x,1,", "a,x,-1,", "b,y,1,"], ratings)]
     data = read(saved(csv("user,item,qty,rating", *rows))).interactions
     assert data.disliked.tolist() == [True, False]
+
+
+@pytest.mark.parametrize(("bought", "returned"), [("", "5"), ("5", ""), ("5", "5"), ("", "")])
+def test_a_return_with_no_later_time_still_follows_its_purchase(saved, bought, returned):
+    path = saved(csv("user,item,qty,time", f"a,x,-1,{returned}", f"a,x,1,{bought}", "b,y,1,1"))
+    assert having(read(path).interactions.liked) == {"b": "y"}
 
 
 def test_a_count_is_ambiguous_only_where_that_matters(saved):

@@ -27,7 +27,7 @@ def cleaned(table: RawTable, role: str) -> pd.Series:
         ids = pd.Series(distinct.to_numpy(), distinct.index).infer_objects()
         if ids.dtype.kind in "iu":  # a DataFrame's numbers come back as numbers
             return ids.astype("category")
-        text = values.all_as_text(ids).str.strip()
+        text = values.all_as_text(ids).str.rstrip("\0").str.strip()
         text = text[~text.str.fullmatch(NO_ID)]
         if len(filled := values.tidy(text)) and filled.str.fullmatch(values.NUMBER).all():
             text = filled

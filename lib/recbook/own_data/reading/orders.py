@@ -25,7 +25,9 @@ def owners(table: RawTable, rows: pd.DataFrame, guest: str | None) -> pd.Series:
     # Numbers, so that a DataFrame's whole ids stay whole.
     lowest = int(np.nanmin([0, *pd.to_numeric(known, errors="coerce")]))
     guests = pd.Series(lowest - 1 - numbered(orders[lone])[0], users.index[lone])
-    guests = guests if known.dtype.kind in "iuf" else guests.astype("str")
+    if known.dtype.kind not in "if":  # unsigned ids would become floats, and lose digits
+        users = users.cat.rename_categories(known.astype("str"))
+        guests = guests.astype("str")
     return users.cat.add_categories(guests.unique()).fillna(guests)
 
 

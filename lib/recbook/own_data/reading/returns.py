@@ -1,5 +1,6 @@
 """Counts have no weight. They tell a purchase from a return, and from nothing at all."""
 
+import numpy as np
 import pandas as pd
 
 from recbook.own_data.reading import values
@@ -18,10 +19,11 @@ def settled(table: RawTable, rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.Index
             "count", "most counts are negative. If they are no returns, set --columns count="
         )
     table.note(back, "held a return: it undoes a purchase, and with none left it is a dislike")
-    steps = rows.assign(back=back, pair=rows.groupby(["user", "item"]).ngroup())
-    steps = steps[steps["pair"].isin(steps["pair"][back])][::-1]
-    latest_first = ["time", "back"] if "time" in rows else ["back"]
-    steps = steps.sort_values(latest_first, ascending=False, na_position="first", kind="stable")
+    # An undated return follows all purchases, and an undated purchase comes before all returns.
+    steps = pd.DataFrame({"pair": rows.groupby(["user", "item"]).ngroup(), "back": back})
+    steps = steps.assign(time=rows.get("time", np.nan))[steps["pair"].isin(steps["pair"][back])]
+    steps["time"] = steps["time"].fillna(back.map({True: np.inf, False: -np.inf}))
+    steps = steps[::-1].sort_values(["time", "back"], ascending=False)
     kept = _outlasts(count[steps.index], steps["pair"])
     unsure = kept != _outlasts(_counts(table, cells[steps.index], if_decimal=True), steps["pair"])
     table.refuse("count", unsure, "matters to a return, and may mark thousands or decimals")

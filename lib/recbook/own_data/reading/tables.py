@@ -104,13 +104,16 @@ def padded(rows: Iterable[Row], width: int) -> pd.DataFrame:
 
 
 def without_filler(table: RawTable) -> RawTable:
-    """Without the blank rows, and the header that joined files repeat."""
+    """Without blank rows, the header that joined files repeat, and a last row of totals."""
     blank, repeat = True, True
     for place, *_ in table.places.values():
         blank &= table.columns[place].str.strip() == ""
         repeat &= table.columns[place] == table.header[place]
     if (filler := pd.Series(blank | repeat)).any():
         table.columns = table.columns[~filler]
+    totals = table.columns[0].tail(1).str.fullmatch(r"(?i) *(grand )?totals?:? *")
+    table.note(totals, "held totals: dropped")
+    table.columns = table.columns[:-1] if totals.any() else table.columns
     return table
 
 

@@ -37,6 +37,8 @@ def as_text(cell: object) -> str:
 
 
 def all_as_text(cells: pd.Series) -> pd.Series:
+    if cells.dtype == "str" or cells.dtype.kind in "iu":
+        return cells.astype("str")
     return pd.Series(list(map(as_text, cells.tolist())), cells.index, "str")
 
 
@@ -90,6 +92,7 @@ def numbers(text: pd.Series) -> pd.Series:
 def counts(text: pd.Series, if_decimal: bool = False) -> pd.Series:
     """With yes and no as 1 and 0. 1,200 and 1.200 are over a thousand, unless `if_decimal`."""
     text = text.str.lower().replace({"true": "1", "yes": "1", "false": "0", "no": "0"})
+    text = text.str.replace(r"^\((.+)\)$|^(.+)-$", r"-\1\2", regex=True)  # as accountants write -1
     grouped = text.str.fullmatch(GROUPED)
     whole = numbers(text.mask(grouped, text.str.replace(r"[^-\d]", "", regex=True)))
     return whole.mask(grouped & text.str.fullmatch(r"-?\d+[.,]\d+") & if_decimal, whole / 1000)
