@@ -51,7 +51,7 @@ class ItemVectorModel(Model):
     def similarities(self, items: np.ndarray) -> np.ndarray:
         directions = self._derived("directions", lambda: unit_rows(self.compared_vectors()))
         blank = self._derived("blank", lambda: np.count_nonzero(directions, axis=1) == 0)
-        cosines = directions[items] @ directions.T
+        cosines = directions[items] @ self._derived("unit columns", lambda: directions.T.copy())
         cosines[blank[items]] = cosines[:, np.flatnonzero(blank)] = -np.inf  # they are like nothing
         return cosines
 
@@ -82,7 +82,7 @@ class VectorModel(ItemVectorModel):
         return self.item_vectors[history.items].mean(axis=0)
 
     def _score_vectors(self, vectors: np.ndarray) -> np.ndarray:
-        return vectors @ self.item_vectors.T
+        return vectors @ self._derived("columns", lambda: self.item_vectors.T.copy())
 
     def _least_squares_user(self, seen: np.ndarray, weight: float, penalty: float) -> np.ndarray:
         """The best user vector, if a `seen` item has this `weight` and the others have 1."""

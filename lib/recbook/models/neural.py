@@ -14,6 +14,7 @@ from recbook.errors import RecbookError
 
 STEPS_AN_EPOCH = 100
 FEW_PAIRS = 1024
+STRIP, LONG = 64, 30  # columns; and filled cells for each row and column
 WORTH_CUTTING_OUT = 0.5  # for rows that hold less of a matrix, a copy is cheaper than the whole
 
 
@@ -88,6 +89,13 @@ def _parts(matrix: sparse.sparray, device: torch.device | str) -> tuple[torch.Te
 def weighted_row_sums(parts: tuple[torch.Tensor, ...], dense: torch.Tensor) -> torch.Tensor:
     """A CSR matrix times `dense`. `embedding_bag` has a faster kernel for it than `sparse.mm`."""
     indices, offsets, values = parts
+    # Where rows are long, each row of `dense` is read many times. A strip of it stays in the cache.
+    if (
+        dense.is_cpu
+        and dense.shape[1] > STRIP
+        and len(indices) > LONG * (len(offsets) + len(dense))
+    ):
+        return torch.cat([weighted_row_sums(parts, strip) for strip in dense.split(STRIP, 1)], 1)
     return functional.embedding_bag(
         indices, dense.detach().contiguous(), offsets, mode="sum",
         per_sample_weights=values.to(dense.dtype), include_last_offset=True,

@@ -44,14 +44,14 @@ class Tower(nn.Module):
         self.biases = nn.ParameterList(torch.zeros(width) for width in model.widths[1:])
 
     def forward(self, layer: torch.Tensor) -> torch.Tensor:
-        """From the first matrix product to a vector of length 1."""
+        """From the first matrix product to a vector of length 1. It overwrites `layer`."""
         for bias in self.first_bias:
-            layer = layer + bias
+            layer += bias
         for weights, bias in zip(self.weights, self.biases):
             if self.activations == "paper":
                 layer = torch.addmm(bias, layer, weights).relu_()
             else:
-                layer = torch.addmm(bias, layer.relu(), weights)
+                layer = torch.addmm(bias, layer.relu_(), weights)
         return functional.normalize(layer)
 
 
