@@ -34,7 +34,7 @@ lint: .venv/test-installed
 
 # After a change to book/references.bib.
 references: .venv/book-installed
-	$(BIN)/python -m recbook.publishing.references
+	$(BIN)/recbook references
 
 clean:
 	rm -rf _build

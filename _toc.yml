@@ -50,7 +50,9 @@ parts:
       - file: book/your_files
       - file: book/reading
       - file: book/your_model
+      - file: book/your_scores
       - file: book/library
+      - file: book/adding_a_paper
       - file: book/contributing
   - caption: Reference
     chapters:

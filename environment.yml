@@ -5,7 +5,6 @@ dependencies:
   - python=3.11
   - gensim>=4.4
   - ipykernel
-  - ipywidgets
   - joblib>=1.5
   - jupyter-book>=1.0.4,<2
   - jupyterlab
@@ -16,6 +15,7 @@ dependencies:
   - pooch
   - pytorch-cpu>=2.6
   - pyarrow
+  - pydantic>=2.10
   - scikit-learn
   - scipy>=1.17
   - sphinx-book-theme<1.2

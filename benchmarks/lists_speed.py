@@ -1,4 +1,4 @@
-"""Answering, beside implicit: every user's list, every item's neighbours, and one visitor's list."""
+"""Answering, beside implicit: all users' lists, all items' neighbours, and one visitor's list."""
 
 import sys
 from collections.abc import Callable

@@ -95,7 +95,7 @@ def recommend(
         raise RecbookError("Give a user or the items that someone liked, not both.")
     serving = Serving.of(data, model, **options)
     if why and not serving.has("contributions"):
-        raise lists.cannot_say_why(serving.model())
+        raise lists.cannot_say_why(serving.model)
     trained = serving.fitted()
     allowed = serving.allowed(trained, only)
     if liked is not None:
@@ -131,7 +131,7 @@ def similar(
 def vectors(data: Data | Model, model: str | Model | None = None, **options: Any) -> pd.DataFrame:
     """The vectors whose cosines `similar` gives, by item id."""
     serving = Serving.of(data, model, **options)
-    if not isinstance(serving.model(), ItemVectorModel):
+    if not isinstance(serving.model, ItemVectorModel):
         raise RecbookError(f"{serving.name} has no vectors. Try item2vec or ials.")
     trained = serving.about_items().fitted()
     assert isinstance(trained, ItemVectorModel)

@@ -5,6 +5,7 @@ import os
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError
 from functools import partial
@@ -47,6 +48,10 @@ def as_finished(
 def _numbered(number: int, call: Callable[[], Result]) -> tuple[int, Result]:
     with ONE_AT_A_TIME:
         return number, call()
+
+
+# A worker that has grown large is replaced, and nothing is lost.
+warnings.filterwarnings("ignore", "A worker stopped while some jobs were given", UserWarning)
 
 
 def _cores(jobs: int) -> joblib.parallel_config:

@@ -17,18 +17,22 @@ from recbook.reproduction.lab import Lab, Trial
     ("low", "high", "of_a_gain", "of_no_worse"),
     [
         (-9, -1, "does not hold", "does not hold"),
+        (-6, -1, "does not hold", "inconclusive"),
         (-4, -1, "does not hold", "holds"),
         (-9, 0, "does not hold", "inconclusive"),
-        (-1, 4, "too small to matter", "holds"),
-        (1, 4, "too small to matter", "holds"),
-        (1, 5, "holds", "holds"),
+        (-1, 4, "no gain found", "holds"),
+        (-21, 1, "no gain found", "inconclusive"),
+        (1, 4, "real, but small", "holds"),
+        (1, 8, "real, but small", "holds"),  # a wider interval earns nothing
+        (1, 9, "holds", "holds"),
         (6, 9, "holds", "holds"),
         (0, 5, "inconclusive", "holds"),
         (-5, 9, "inconclusive", "inconclusive"),
     ],
 )
 def test_the_table_of_verdicts_at_a_size_of_5(low, high, of_a_gain, of_no_worse):
-    assert (verdict(low, high, 5), verdict(low, high, -5)) == (of_a_gain, of_no_worse)
+    verdicts = [verdict(low, (low + high) / 2, high, size) for size in (5, -5)]
+    assert verdicts == [of_a_gain, of_no_worse]
 
 
 def score(value, metric="ndcg", dataset="toy", error=0.0):
@@ -44,7 +48,7 @@ def judged(gain, **options):
 @pytest.mark.parametrize(
     ("gain", "options", "expected"),
     [
-        (score(0.52) - score(0.5), {}, ["0.0400", "0.0500", "too small to matter"]),
+        (score(0.52) - score(0.5), {}, ["0.0400", "0.0500", "real, but small"]),
         (score(0.52) - score(0.5), {"reported_gain": 0.025}, ["0.0400", "0.0250", "holds"]),
         (score(0.8, "mae") - score(0.78, "mae"), {}, ["0.0250", "0.0100", "holds"]),
         (score(200) - score(50), {"less_is_better": True}, ["0.7500", "0.0500", "holds"]),
@@ -63,6 +67,9 @@ def test_data_sets_count_by_their_relative_gains():
     row = judged(mean_of(sets))
     assert (row["ours"], row["metric"], row["data"]) == ("0.4000", "NDCG@10", "a, b")
     assert row["by_data_set"] == "a 1.0000 ± 0.0000; b -0.2000 ± 0.0000"
+    assert judged(mean_of(sets), finding="It helps.")["finding"] == (
+        "It helps. The sets disagree: it gains on a, and loses on b."
+    )
 
 
 def test_an_inconclusive_verdict_says_what_would_decide_it():
@@ -74,6 +81,8 @@ def test_more_seeds_also_take_away_students_widening():
     gains = {seed: Measurement(gain) for seed, gain in enumerate([-0.1, 0, 0.1])}
     # (2 × 1.96 × 0.1 / √3 / 0.05)² is 20.5. With Student's 4.30 it would be 99.
     assert judged(Estimate(gains))["cause"] == "About 20 times the seeds would decide it."
+    wild = {seed: Measurement(5 * gain.value) for seed, gain in gains.items()}
+    assert "far too wide" in judged(Estimate(wild))["cause"]
 
 
 def test_no_verdict_while_the_epoch_cap_ends_the_training(planted):

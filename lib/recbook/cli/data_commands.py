@@ -36,6 +36,7 @@ def add_commands(add: Callable[..., ArgumentParser]) -> None:
     whose.add_argument(
         "--liked", nargs="+", action="extend", metavar="ID", help="for someone new who likes these"
     )
+    _add_ids_file(whose, "liked")
     train.add_argument(
         "--no-users", action="store_true", help="keep no user and no history, to hand it over"
     )
@@ -49,6 +50,7 @@ def add_commands(add: Callable[..., ArgumentParser]) -> None:
         command.add_argument(
             "--only", nargs="+", action="extend", metavar="ID", help="the only items allowed"
         )
+        _add_ids_file(command, "only")
         _add_output(command, ".csv (default: on standard output), .json, .jsonl or .parquet")
     for command in (train, recommend, similar, vectors):
         command.add_argument(
@@ -65,6 +67,14 @@ def add_commands(add: Callable[..., ArgumentParser]) -> None:
         command.add_argument("--seed", type=whole_from(0), default=0, metavar="S")
         command.add_argument("--device", default="cpu", help="for the networks, such as cuda")
         add_reading(command)
+        _add_ids_file(command, "exclude")
+
+
+def _add_ids_file(command: argparse._ActionsContainer, option: str) -> None:
+    command.add_argument(
+        f"--{option}-from", type=lambda text: Path(text).expanduser(), metavar="FILE",
+        help=f"ids for --{option}, one a line",
+    )  # fmt: skip
 
 
 def _add_output(command: ArgumentParser, help: str, **options: Any) -> None:
@@ -144,9 +154,16 @@ def _call(options: Namespace) -> Any:
     from recbook import api
     from recbook.own_data.output import check_target
 
-    if options.output:
-        check_target(options.output, SUFFIXES[options.command], [options.file, options.items])
     keywords = {name: v for name, v in vars(options).items() if name not in NOT_FOR_THE_CALL}
+    id_files = {name: keywords.pop(f"{name}_from", None) for name in ("liked", "only", "exclude")}
+    if options.output:
+        inputs = [options.file, options.items, *id_files.values()]
+        check_target(options.output, SUFFIXES[options.command], inputs)
+    for name, path in id_files.items():
+        if path:
+            from recbook.own_data.reading.side_files import read_ids
+
+            keywords[name] = [*(keywords[name] or []), *read_ids(path, options.encoding)]
     if "settings" in keywords:
         keywords["settings"] = dict(options.settings)
     return getattr(api, options.command)(options.file, **keywords)

@@ -10,10 +10,16 @@ def add_reading(command: ArgumentParser) -> None:
     add = command.add_argument_group("reading the files").add_argument
     add("--items", metavar="FILE", help="column item, with title, genres or text")
     add(
-        "--columns", type=_columns, action=_Merge, metavar="ROLES",
+        "--columns", type=parse_columns, action=_Merge, metavar="ROLES",
         help="by heading, as user=buyer,item=artist+track; or with no header, as user,item,-,time",
     )  # fmt: skip
-    add("--items-columns", type=_columns, action=_Merge, metavar="ROLES", help="those of --items")
+    add(
+        "--items-columns",
+        type=parse_columns,
+        action=_Merge,
+        metavar="ROLES",
+        help="those of --items",
+    )
     add("--exclude", nargs="+", action="extend", metavar="ID", help="items to keep out of lists")
     add(
         "--dislike-below", type=float, metavar="RATING",
@@ -46,7 +52,7 @@ def _kept(text: str) -> dict[str, str]:
     return dict(part.split("=", 1) for part in re.split(r",(?=[^,]*=)", text))
 
 
-def _columns(text: str) -> list[str] | dict[str, str]:
+def parse_columns(text: str) -> list[str] | dict[str, str]:
     parts = [part.partition("=") for part in text.split(",")]
     if all(equals for _, equals, _ in parts):
         return {role.strip().lower(): name.strip() for role, _, name in parts}

@@ -79,6 +79,11 @@ class Protocol(ABC):
         return metrics.full_ranks(self.scorer(model, split), split.had, split.test, self.depth)
 
     @property
+    def title(self) -> str:
+        """The metric's name for people."""
+        return metrics.title(self.metric)
+
+    @property
     def depth(self) -> int:
         """How far down a list any of the metrics reads."""
         return max(CUTOFF, Metric.named(self.metric).cutoff)

@@ -84,7 +84,8 @@ def compare(
         raise RecbookError(f"Not even popular could be tested. {found.left_out['popular']}")
     if found.left_out and len(found.scores) == 1:
         reasons = " ".join(f"{name}: {why}" for name, why in found.left_out.items())
-        raise RecbookError(f"No model that was asked for could be tested. {reasons}")
+        hint = f" {own.time_hint}" if own.time_hint else ""
+        raise RecbookError(f"No model that was asked for could be tested. {reasons}{hint}")
     if test.repeats >= MANY_REPEATS:
         found.buy_it_again = Estimate({seed: trial.buy_it_again(protocol, test)})
     return found

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -69,6 +70,7 @@ class Serving:
     def name(self) -> str:
         return self.asked if isinstance(self.asked, str) else type(self.asked).__name__
 
+    @cached_property
     def model(self) -> Model:
         """The model, which is untrained if it has data to learn from."""
         if not isinstance(self.asked, str):
@@ -78,12 +80,12 @@ class Serving:
         return named_model(self.asked, facts, self.settings, self.seed, self.device)
 
     def has(self, method: str) -> bool:
-        return getattr(type(self.model()), method) is not getattr(Model, method)
+        return getattr(type(self.model), method) is not getattr(Model, method)
 
     def about_items(self) -> Self:
         """What answers `similar`: this itself, or a twin with other data or other settings."""
         if self.data is None:
-            return replace(self, asked=self.model().for_similar or self.asked)
+            return replace(self, asked=self.model.for_similar or self.asked)
         twin, log = self, self.data.log
         if "order" in log.rows and (orders := log.by_order()).user_counts.max() > 1:
             notify(f"Learning what goes together in {orders.n_users:,} orders.")
@@ -108,7 +110,7 @@ class Serving:
         return replace(self, data=replace(self.data, interactions=log.merged(), log=log))
 
     def fitted(self) -> Model:
-        model = self.model()
+        model = self.model
         if self.data is None:
             return model
         announce(self.name, model, self.data.interactions)
@@ -128,7 +130,9 @@ class Serving:
     def allowed(self, model: Model, only: Sequence[Hashable] | None = None) -> np.ndarray:
         """Flags the items that the fitted `model` may list."""
         flags = ~model.known.item_flags(self.exclude)
-        return flags if only is None else flags & model.known.item_flags(only)
+        if only is not None and not (flags := flags & model.known.item_flags(only)).any():
+            raise RecbookError("The model knows none of the items that --only allows.")
+        return flags
 
 
 def _is_saved(data: object) -> bool:

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from recbook.pages.display import Table
-from recbook.publishing.headlines import chapter_titles, headlines
+from recbook.publishing.headlines import chapter_titles
 from recbook.publishing.notebooks import Logs
 from recbook.reproduction import claims
 from recbook.reproduction.forest import Forest
@@ -20,7 +20,6 @@ def write_generated(root: Path, logs: Logs, folder: Path) -> None:
     fragments = {
         "claims.csv": as_csv(claims.COLUMNS, rows),
         "claims.txt": _claims_by_paper(root, rows),
-        "headlines.txt": headlines(root),
         "times.html": _times(logs, records)._repr_html_(),
         "machines.html": _machines(records)._repr_html_(),
     }

@@ -1,13 +1,12 @@
-"""The findings in brief, from the records, for the README and the page of claims."""
+"""The findings in brief, from the records, for the README."""
 
 import re
-from collections import Counter
 from pathlib import Path
 
 import yaml
 
 from recbook.atomic import write_atomically
-from recbook.reproduction.claims import VERDICTS, claims_path
+from recbook.reproduction.claims import claims_path
 from recbook.reproduction.record_files import read_rows
 
 IN_README = re.compile(r"(?<=<!-- findings -->\n).*?(?=<!-- /findings -->)", re.DOTALL)
@@ -25,14 +24,17 @@ def chapter_titles(root: Path) -> dict[str, str]:
 
 
 def headlines(root: Path) -> str:
-    """A Markdown table that counts each paper's main verdicts."""
-    lines = [f"| Paper | {' | '.join(map(str.capitalize, VERDICTS))} |"]
-    lines.append("|---|" + "--:|" * len(VERDICTS))
+    """Each paper's findings as a Markdown list, each with its verdict."""
+    parts = []
     for chapter, title in chapter_titles(root).items():
-        rows = read_rows(claims_path(root, chapter))
-        if counts := Counter(row["verdict"] for row in rows if row.get("main") != "no"):
-            lines.append(f"| {title} | {' | '.join(str(counts[v]) for v in VERDICTS)} |")
-    return "\n".join(lines) + "\n"
+        lines = [
+            f"- {row.get('finding') or row['claim']} *({row['verdict']})*\n"
+            for row in read_rows(claims_path(root, chapter))
+            if row.get("main") != "no"
+        ]
+        if lines:
+            parts.append(f"**{title}**\n\n{''.join(lines)}")
+    return "\n".join(parts)
 
 
 def update_readme(root: Path) -> None:

@@ -21,9 +21,13 @@ def book_sources() -> Path:
     return package / "_book" if (package / "_book").is_dir() else package.parents[1]
 
 
+def require_unused(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise RecbookError(f"{folder} is in use. Name a new or empty folder.")
+
+
 def copy_book(target: Path) -> None:
-    if target.exists() and (not target.is_dir() or any(target.iterdir())):
-        raise RecbookError(f"{target} is in use. Name a new or empty folder.")
+    require_unused(target)
     sources = book_sources()
     for file in (file for pattern in PATTERNS for file in sources.glob(pattern)):
         copy = target / file.relative_to(sources)

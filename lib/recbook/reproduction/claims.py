@@ -13,26 +13,29 @@ from recbook.reproduction.record_files import read_rows
 
 COLUMNS = [
     "chapter", "claim", "main", "source", "reported", "test", "metric", "data", "ours", "low",
-    "high", "size", "by_data_set", "verdict", "cause", "page", "section",
+    "high", "size", "by_data_set", "verdict", "cause", "finding", "after_a_result", "page",
+    "section",
 ]  # fmt: skip
-VERDICTS = HOLDS, TOO_SMALL, FAILS, INCONCLUSIVE, NOT_TESTABLE = (
-    "holds", "too small to matter", "does not hold", "inconclusive", "not testable",
-)  # fmt: skip
+HOLDS, SMALL, NO_GAIN, FAILS = "holds", "real, but small", "no gain found", "does not hold"
+INCONCLUSIVE, NOT_TESTABLE = "inconclusive", "not testable"
+MOST_FEASIBLE = 50  # times the data or the seeds
 SIZE_OF_A_SCORE, SIZE_OF_AN_ERROR = 0.05, 0.01  # where the paper reports no gain
 
 
-def verdict(low: float, high: float, size: float) -> str:
-    """Judge a gain by its interval. `size` is the smallest gain that would matter.
+def verdict(low: float, estimate: float, high: float, size: float) -> str:
+    """Judge a gain by its estimate and its interval. `size` is the smallest gain that would matter.
 
-    A claim of "no worse" has a negative size. It holds unless a loss of that size is possible.
+    A claim of "no worse" has a negative size. It holds if a loss of that size is ruled out.
     """
     if size < 0:
-        return {HOLDS: FAILS, INCONCLUSIVE: INCONCLUSIVE}.get(verdict(-high, -low, -size), HOLDS)
+        if low > size:
+            return HOLDS
+        return FAILS if high < 0 and estimate <= size else INCONCLUSIVE
+    if low > 0:
+        return HOLDS if estimate >= size else SMALL
     if high <= 0:
         return FAILS
-    if high < size:
-        return TOO_SMALL
-    return HOLDS if low > 0 else INCONCLUSIVE
+    return NO_GAIN if high < size else INCONCLUSIVE
 
 
 def relative(gain: Estimate, less_is_better: bool) -> Estimate:
@@ -52,7 +55,7 @@ def judge(
     metric, is_error = gain.metric, gain.metric in ERRORS
     size = reported_gain or (SIZE_OF_AN_ERROR if is_error else SIZE_OF_A_SCORE)
     gain, size = relative(gain, less_is_better or is_error), -size if no_worse else size
-    found, cause = verdict(gain.low, gain.high, size), ""
+    found, cause = verdict(gain.low, gain.value, gain.high, size), ""
     if gain.held_back:
         found, cause = INCONCLUSIVE, _in_brief(gain.held_back)
     elif found == INCONCLUSIVE:
@@ -65,13 +68,24 @@ def judge(
         "by_data_set": "; ".join(sets),
         "verdict": found,
         "cause": cause,
+        "finding": _disagreement(gain),
     }
+
+
+def _disagreement(gain: Estimate) -> str:
+    gains = [part.dataset for part in gain.sets if part.low > 0]
+    losses = [part.dataset for part in gain.sets if part.high < 0]
+    if not (gains and losses):
+        return ""
+    return f"The sets disagree: it gains on {', '.join(gains)}, and loses on {', '.join(losses)}."
 
 
 def _what_would_decide(gain: Estimate, size: float) -> str:
     """An interval that is narrower than the size always decides."""
     needed = max(np.ceil((2 * gain.large_sample_margin / size) ** 2), 2)
     factor = float(f"{needed:.1g}")  # the margin itself is rough
+    if factor > MOST_FEASIBLE:
+        return "The interval is far too wide for more data or seeds to decide it."
     what = "test data and seeds" if gain.pooled.margin else "seeds"
     return f"About {factor:,.0f} times the {what} would decide it."
 

@@ -155,6 +155,8 @@ class Lab:
         gain: Estimate | None = None,
         reported_gain: float | None = None,
         section: str = "",
+        finding: str = "",
+        after_a_result: bool = False,
         main: bool = True,
         less_is_better: bool = False,
         no_worse: bool = False,
@@ -166,14 +168,18 @@ class Lab:
         A claim has one `main` test, and its further tests are not counted. Without a `gain` it
         is not testable, and `test` says why. Errors are known to be `less_is_better`.
         With `no_worse`, the claim is only that there is no loss that matters.
+        The main test's `finding` is one plain sentence, with its condition, that a reader may
+        quote. Set `after_a_result` if the test was chosen or changed once a result had been seen.
         """
         row = dict.fromkeys(claims.COLUMNS, "") | {
             "chapter": self.chapter, "claim": claim, "main": "yes" if main else "no",
             "source": source, "reported": reported, "test": test,
             "verdict": claims.NOT_TESTABLE, "section": claims.anchor(section),
+            "after_a_result": "yes" if after_a_result else "",
         }  # fmt: skip
         if gain is not None:
             row |= claims.judge(gain, reported_gain, less_is_better, no_worse)
+        row["finding"] = f"{finding} {row['finding']}".strip() if main else ""
         same = ["claim", "main"] if main else ["claim", "test"]
         others = [r for r in self.log.claims if any(r[name] != row[name] for name in same)]
         self.log.claims = [*others, row]

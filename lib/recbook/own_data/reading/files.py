@@ -32,7 +32,7 @@ def read_table(path: Path, layout: Layout, encoding: str | None = None) -> RawTa
             return _from_parquet(content, layout)
         if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             return _from_workbook(content, layout)
-        text, encoding = _decode(content, encoding, option)
+        text, encoding = decode(content, encoding, option)
         del content  # a large file is not held twice
         text = text.replace("\ufeff", "")  # joined files repeat their byte-order mark
         if not text or text.isspace():
@@ -52,7 +52,7 @@ def read_table(path: Path, layout: Layout, encoding: str | None = None) -> RawTa
     return table
 
 
-def _decode(content: bytes, encoding: str | None, option: str) -> tuple[str, str]:
+def decode(content: bytes, encoding: str | None, option: str) -> tuple[str, str]:
     """A byte-order mark comes first, then `encoding`, then UTF-8."""
     named = webencodings.Encoding(encoding or "utf-8", codecs.lookup(encoding or "utf-8"))
     try:

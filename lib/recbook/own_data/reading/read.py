@@ -93,7 +93,7 @@ def read(
     meanings = Meanings(unrated, unseen, dislike_below, date_format, guests, kept, excluded)
     notices: list[str] = []
     layout = Layout(INTERACTION_NAMES, "--columns", columns)
-    with _opened(source, layout, encoding, notices) as table:
+    with opened(source, layout, encoding, notices) as table:
         log, hint = read_log(table, meanings), date_hint(table)
         titles, catalogue = _own_titles(log, table), None
         log = replace(log, rows=log.rows.drop(columns="title", errors="ignore"))
@@ -102,7 +102,7 @@ def read(
     notices += filter(None, [hint])
     if items is not None:
         layout = Layout(CATALOGUE_NAMES, "--items-columns", items_columns)
-        with _opened(items, layout, items_encoding, notices) as table:
+        with opened(items, layout, items_encoding, notices) as table:
             catalogue = read_catalogue(table, data.item_ids)
         catalogue = catalogue[~labels(catalogue.index).isin(excluded)]
     if titles is not None and (catalogue is None or "title" not in catalogue):
@@ -121,7 +121,7 @@ def _name(source: FileOrFrame) -> str:
 
 
 @contextmanager
-def _opened(
+def opened(
     source: FileOrFrame, layout: Layout, encoding: str | None, notices: list[str]
 ) -> Iterator[RawTable]:
     """The source's table. Any error, here or in the caller's block, names the source."""
