@@ -1,11 +1,40 @@
-"""The numerical check that the math pages apply to each hand-derived gradient."""
+"""What a page checks: that its prose fits its results, and its hand-derived gradients."""
 
+import inspect
+import linecache
+import os
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
+from IPython import get_ipython
+from IPython.display import Markdown, display
 from numpy.typing import ArrayLike
 
+from recbook.progress import AS_PUBLISHED
+
 STEP, TOLERANCE = 1e-6, 1e-6
+NOTE = "*The text here describes the recorded run. Some of it does not hold for yours.*"
+
+
+def expect(condition: object) -> None:
+    """State what the prose says of a result. What must hold in any run is an `assert` instead.
+
+    If it is false, the published run fails. A reader's own run gets a note, and goes on.
+    """
+    if condition:
+        return
+    if os.environ.get(AS_PUBLISHED):
+        caller = inspect.stack(0)[1]
+        last = caller.positions and caller.positions.end_lineno
+        lines = linecache.getlines(caller.filename)[caller.lineno - 1 : last]
+        raise AssertionError(f"The prose no longer fits: {' '.join(map(str.strip, lines))}")
+    _note_once(getattr(get_ipython(), "execution_count", None))
+
+
+@cache
+def _note_once(cell: int | None) -> None:
+    display(Markdown(NOTE))
 
 
 def check_gradient(
