@@ -17,21 +17,29 @@ def call(*command, **options):
     return done.stdout
 
 
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """The working tree in one commit. Never the checkout: on a shallow one, pip's git hangs."""
+    folder = tmp_path_factory.mktemp("repository")
+    listed = call("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT)
+    for name in listed.split("\0"):
+        if (ROOT / name).is_file():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, folder / name)
+    author = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
+    call("git", "init", cwd=folder)
+    call("git", "add", "--all", cwd=folder)
+    call("git", *author, "commit", "--no-verify", "--no-gpg-sign", "-m", "The book", cwd=folder)
+    return folder
+
+
 @pytest.fixture(scope="module", params=["wheel", "git"])
-def installed(request, tmp_path_factory):
+def installed(request, repository, tmp_path_factory):
     """Run `python` with the installed copy ahead of the checkout."""
     folder, pip = tmp_path_factory.mktemp(request.param), [sys.executable, "-m", "pip"]
-    source = f"git+{ROOT.as_uri()}"
+    source = f"git+{repository.as_uri()}"
     if request.param == "wheel":
-        ignored = shutil.ignore_patterns(".*", "_build", "build", "*.egg-info")
-        call(
-            *pip,
-            "wheel",
-            "--no-deps",
-            "-w",
-            folder,
-            shutil.copytree(ROOT, folder / "src", ignore=ignored),
-        )
+        call(*pip, "wheel", "--no-deps", "-w", folder, repository)
         source = next(folder.glob("*.whl"))
     call(*pip, "install", "--no-deps", "--target", folder / "site", source)
     environment = os.environ | {"PYTHONPATH": str(folder / "site")}
@@ -73,5 +81,7 @@ def test_a_downloaded_notebook_finds_its_records_and_modules(tmp_path):
     shutil.copy(
         ROOT / "_build/html/_sources/notebooks/closing/1_all_models.ipynb", tmp_path / "in.ipynb"
     )
-    call(sys.executable, "-m", "papermill", "in.ipynb", "out.ipynb", cwd=tmp_path)
+    offline = os.environ | {"PIP_NO_INDEX": "1"}  # its first cell must find nothing to install
+    call(sys.executable, "-m", "papermill", "in.ipynb", "out.ipynb", cwd=tmp_path, env=offline)
     assert "matched the record" in (tmp_path / "out.ipynb").read_text("utf-8")
+    assert (tmp_path / "recbook-book/book/glossary.md").is_file()
