@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import subprocess
 import sys
@@ -15,6 +16,19 @@ from recbook.publishing.sources import copy_book
 
 PAGE = "notebooks/fuzzy_cf/2_math.ipynb"
 WITH_A_BAR = "from recbook.progress import bar\n\nprint('total', sum(bar(range(5), desc='adding')))"
+BROKEN_SOLUTION = "# Solution\nprint('so far', 'so good')\n1 / 0"
+# With each kind of character that the book's links hold.
+SECTIONS = {
+    "Validation data": "../../book/glossary.md#Validation-data",
+    "iALS": "../../book/glossary.md#iALS",
+    "At the paper's own settings": "../dmf/4_reproduction.ipynb#At-the-paper's-own-settings",
+    "Fig. 3: five ways to start": "../mfm_hnn/4_reproduction.ipynb#Fig.-3:-five-ways-to-start",
+    "Choice 3: a sample of the items, or all of them?": (
+        "../foundations/2_measuring.ipynb#Choice-3:-a-sample-of-the-items,-or-all-of-them?"
+    ),
+    "Ten films": "2_math.ipynb#Ten-films",
+}
+RED = ".jp-OutputArea-output:is([data-mime-type$='.stderr'], [data-mime-type$='.error'])"
 PATIENCE = 90_000
 
 
@@ -24,7 +38,13 @@ def lab_address(tmp_path_factory):
     copy_book(book)
     notebook = nbformat.read(book / PAGE, 4)
     notebook.cells[1].source = notebook.cells[1].source.replace("0.15", "0.25")
-    notebook.cells.append(nbformat.v4.new_code_cell(WITH_A_BAR))
+    links = " ".join(f"[to {heading}]({address})" for heading, address in SECTIONS.items())
+    notebook.cells += [
+        nbformat.v4.new_markdown_cell(links),
+        nbformat.v4.new_code_cell("from recbook.pages.checks import expect\nexpect(0)\nexpect(0)"),
+        nbformat.v4.new_code_cell(WITH_A_BAR),
+        nbformat.v4.new_code_cell(BROKEN_SOLUTION, metadata={"tags": ["solution"]}),
+    ]
     nbformat.write(notebook, book / PAGE)
 
     settings = home / "lab/user-settings/@jupyterlab/notebook-extension"
@@ -51,16 +71,24 @@ def lab_address(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def lab(browser, lab_address):
-    """The page after Run All."""
+def after_run_all(browser, lab_address):
     page = browser.new_page(viewport={"width": 1280, "height": 900})
     page.set_default_timeout(PATIENCE)
     page.goto(lab_address)
     page.get_by_text("| Idle").wait_for()
     page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
-    page.get_by_text("total 10").wait_for()
+    page.get_by_text("division by zero").wait_for(state="attached")
     yield page
     page.close()
+
+
+@pytest.fixture
+def lab(after_run_all):
+    """With the page in front, wherever the last test's link led."""
+    after_run_all.evaluate(
+        "path => void jupyterapp.commands.execute('docmanager:open', {path})", PAGE
+    )
+    return after_run_all
 
 
 def test_a_changed_parameter_is_announced_once(lab):
@@ -70,8 +98,18 @@ def test_a_changed_parameter_is_announced_once(lab):
 
 
 def test_a_progress_bar_leaves_nothing_behind(lab):
-    expect(lab.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(0)
-    assert lab.locator(".jp-OutputArea").last.inner_text().strip() == "total 10"
+    assert lab.locator(".jp-OutputArea", has_text="total 10").inner_text().strip() == "total 10"
+
+
+def test_a_false_statement_leaves_one_note(lab):
+    expect(lab.get_by_text("does not hold for yours")).to_have_count(1)
+
+
+def test_only_an_error_is_red_and_it_shows_even_in_a_folded_solution(lab):
+    expect(lab.locator(RED)).to_have_count(1)
+    expect(lab.locator(RED)).to_contain_text("ZeroDivisionError")
+    expect(lab.locator(RED)).to_be_visible()
+    expect(lab.get_by_text("so far so good")).to_be_hidden()
 
 
 def test_a_solution_stays_folded_until_it_is_asked_for(lab):
@@ -100,3 +138,12 @@ def test_a_citation_opens_its_own_entry(lab):
     lab.get_by_role("link", name="Bezdek, 1981").click()
     entry = lab.locator(".jp-MarkdownCell.jp-mod-active", has_text="Pattern Recognition with Fuzzy")
     expect(entry).to_be_in_viewport(timeout=PATIENCE)
+    lab.wait_for_function("jupyterapp.shell.currentWidget.sessionContext.session?.kernel")
+    expect(lab.get_by_role("dialog")).to_have_count(0)
+
+
+@pytest.mark.parametrize("heading", SECTIONS)
+def test_a_link_lands_on_its_section(lab, heading):
+    lab.get_by_role("link", name=f"to {heading}").click()
+    found = lab.locator(":is(h2, h3):visible", has_text=re.compile(f"^{re.escape(heading)}"))
+    expect(found).to_be_in_viewport(timeout=20_000)

@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+import nbformat
 import pytest
 from bs4 import BeautifulSoup
 from playwright.sync_api import expect
@@ -12,6 +13,7 @@ from playwright.sync_api import expect
 from recbook.data import load
 from recbook.data.catalogue import genre_flags
 from recbook.models import clustering
+from recbook.publishing.sources import COPY, copy_book
 
 ROOT = Path(__file__).parents[2]
 HTML = ROOT / "_build/html"
@@ -103,6 +105,27 @@ def test_links_lead_somewhere_and_nothing_local_leaks(path):
         assert str(ROOT) not in text
         words = BASE_64.sub("", text)  # in which any five letters turn up by chance
         assert not re.search(r"site-packages|/tmp/|/home/|/root/|\wWarning:|epoch/s|run/s", words)
+
+
+def test_the_links_of_a_downloaded_notebook_lead_to_the_site_or_to_its_copy(tmp_path):
+    copy_book(tmp_path / COPY)
+    links = set()
+    for path in HTML.glob("_sources/notebooks/*/*.ipynb"):
+        for cell in nbformat.read(path, 4).cells:
+            shown = [
+                out.get("data", {}).get("text/markdown", "") for out in cell.get("outputs", [])
+            ]
+            text = "\n".join([cell.source, *shown])
+            links |= {
+                *re.findall(r'(?:\]\(|href=")([^()"\s]+\.(?:ipynb|md|html)\b[^()"\s]*)', text)
+            }
+    assert len(links) > 100
+    for url in map(urlsplit, links):
+        if not url.scheme:
+            assert (tmp_path / url.path).is_file(), url
+        elif url.netloc.endswith(".github.io"):
+            page = parsed(HTML / re.search("(book|notebooks/[^/]+)/[^/]+$", url.path)[0])
+            assert not url.fragment or page.find(id=url.fragment), url
 
 
 def test_search_finds_a_term(visit):

@@ -8,7 +8,7 @@ import pytest
 
 from recbook.cli import main
 from recbook.pages.display import explorer
-from recbook.publishing.for_readers import for_readers
+from recbook.publishing.for_readers import for_readers, site_address
 from recbook.publishing.headlines import IN_README, headlines
 from recbook.publishing.sources import PATTERNS
 from recbook.reproduction.project import Context, import_chapter
@@ -35,11 +35,12 @@ def test_hosted_links_come_from_the_repository_that_builds(monkeypatch, name):
     monkeypatch.setenv("GITHUB_SERVER_URL", "https://github.com")
     monkeypatch.setenv("GITHUB_REPOSITORY", name)
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell("# A page")])
-    text = str(for_readers(notebook, Path("notebooks/toy/page.ipynb")))
+    text = str(for_readers(notebook, ROOT, Path("notebooks/dmf/page.ipynb")))
     links = ["git+https://github.com/owner/book", "gh/owner/book/HEAD", "github/owner/book/blob"]
     assert all(link in text for link in links) if name else "http" not in text
-    assert "pip install " + ("git+" if name else "PATH") in text
-    assert "enter_chapter('toy')" in text.replace("\\", "")
+    assert "--no-deps " + ("git+" if name else "PATH") in text
+    assert site_address() == ("https://owner.github.io/book/" if name else None)
+    assert "enter_chapter('dmf')" in text.replace("\\", "")
 
 
 def test_a_title_cannot_close_the_explorers_script(tmp_path):

@@ -8,9 +8,12 @@ from typing import Any
 
 from recbook.progress import notebook_shell
 
+# The fold hides the outputs after it, but never an error or a warning.
 FOLD = """<details class="recbook-solution"><summary>Show the solution's result</summary></details>
 <style>
-.jp-OutputArea-child:has(.recbook-solution:not([open])) ~ .jp-OutputArea-child { display: none; }
+.jp-OutputArea-child:has(.recbook-solution:not([open])) ~ .jp-OutputArea-child:not(
+    :has([data-mime-type$="jupyter.error"], [data-mime-type$="jupyter.stderr"])
+) { display: none; }
 </style>"""
 
 Published = dict[str, dict[str, str]]  # for each page, each parameter's value as Python text

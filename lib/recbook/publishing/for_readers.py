@@ -5,23 +5,29 @@ import re
 from pathlib import Path
 
 import nbformat
+from IPython.core.inputtransformer2 import TransformerManager
+
+from recbook.publishing.requirements import requirements
 
 SOLUTION_PROMPTS = {"code_prompt_show": "Show the solution", "code_prompt_hide": "Hide it"}
 PARAMETER_PROMPTS = {"code_prompt_show": "Show the parameters", "code_prompt_hide": "Hide them"}
-FROM_REPOSITORY = "The next cell installs it if it is missing, with `pip install git+{repository}`."
+NEEDS = (
+    "This notebook needs the `recbook` package. {how} The next cell also installs what this page "
+    "imports. If that updates a package which is already loaded, restart the kernel."
+)
+FROM_REPOSITORY = "If it is missing, the next cell installs it from {repository}."
 FROM_SOURCES = (
-    "To install it, run `%pip install PATH` in a cell, where `PATH` is your copy of the book's "
-    "sources: the folder that holds `pyproject.toml`."
+    "To install it, run `%pip install --no-deps PATH` in a cell, where `PATH` is your copy of the "
+    "book's sources: the folder that holds `pyproject.toml`."
 )
 EQUATION = re.compile(r"\$\$.*?\$\$", re.DOTALL)
-SET_UP = """# This cell lets a downloaded copy run anywhere that recbook is installed.
-from recbook.publishing.sources import enter_chapter
+SET_UP = """from recbook.publishing.sources import enter_chapter
 
 enter_chapter({chapter!r})"""
 INSTALL = """from importlib.util import find_spec
 
 if not find_spec("recbook"):
-    %pip install --quiet git+{repository}
+    %pip install --quiet --no-deps git+{repository}
 
 """
 
@@ -32,11 +38,19 @@ def repository() -> str | None:
     return f"{server}/{name}" if server and name else None
 
 
+def site_address() -> str | None:
+    """Where GitHub Pages publishes that repository's site."""
+    if not (found := re.fullmatch(r"https://github\.com/(.+)/(.+)", repository() or "")):
+        return None
+    host, name = f"{found[1].lower()}.github.io", found[2]
+    return f"https://{host}/" if name.lower() == host else f"https://{host}/{name}/"
+
+
 def tags(cell: nbformat.NotebookNode) -> list[str]:
     return cell.metadata.get("tags", [])
 
 
-def for_readers(notebook: nbformat.NotebookNode, path: Path) -> nbformat.NotebookNode:
+def for_readers(notebook: nbformat.NotebookNode, root: Path, path: Path) -> nbformat.NotebookNode:
     """Drop the traces of execution, and fold the parameters and the solutions."""
     notebook.metadata.pop("papermill", None)
     notebook.cells = [c for c in notebook.cells if "injected-parameters" not in tags(c)]
@@ -55,7 +69,7 @@ def for_readers(notebook: nbformat.NotebookNode, path: Path) -> nbformat.Noteboo
             only_the_profile = "\n" not in cell.source.strip()
             cell.metadata.tags.append("remove-cell" if only_the_profile else "hide-input")
             cell.metadata["mystnb"] = PARAMETER_PROMPTS
-    _make_portable(notebook, path)
+    _make_portable(notebook, root, path)
     return notebook
 
 
@@ -64,16 +78,22 @@ def _with_safe_line_breaks(equation: re.Match[str]) -> str:
     return equation[0].replace("\\\\", r"\cr ") if r"\tag" in equation[0] else equation[0]
 
 
-def _make_portable(notebook: nbformat.NotebookNode, path: Path) -> None:
+def _make_portable(notebook: nbformat.NotebookNode, root: Path, path: Path) -> None:
     """Add set-up cells that only the download shows, and links to hosted notebooks."""
     new, address = nbformat.v4, repository()
-    code = INSTALL.format(repository=address) * bool(address) + SET_UP.format(
-        chapter=path.parent.name
-    )
+    code = SET_UP.format(chapter=path.parent.name)
+    cells = [code, *(cell.source for cell in notebook.cells if cell.cell_type == "code")]
+    python = "".join(map(TransformerManager().transform_cell, cells))  # a magic is not Python
+    if address:
+        code = INSTALL.format(repository=address) + code
+    if packages := requirements(python, root / path.parent):
+        quoted = " ".join(f'"{package}"' for package in packages)
+        code = f"%pip install --quiet {quoted}\n\n{code}"
     how = FROM_REPOSITORY.format(repository=address) if address else FROM_SOURCES
-    needs = f"This notebook needs the `recbook` package. {how}"
     notebook.cells[1:1] = [
-        new.new_markdown_cell(needs, id="install", metadata={"tags": ["remove-cell"]}),
+        new.new_markdown_cell(
+            NEEDS.format(how=how), id="install", metadata={"tags": ["remove-cell"]}
+        ),
         new.new_code_cell(code, id="set-up", metadata={"tags": ["remove-cell"]}),
     ]
     if address and address.startswith(github := "https://github.com/"):

@@ -7,6 +7,8 @@ from pybtex.database import Entry, parse_file
 from pybtex.richtext import Text
 
 INTRODUCTION = "# References\n\nThe works are in the order of their first authors' names."
+# The page has no code, but without a kernel's name JupyterLab asks for one.
+KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
 def references(root: Path) -> nbformat.NotebookNode:
@@ -15,7 +17,10 @@ def references(root: Path) -> nbformat.NotebookNode:
     texts = {key: _described(entry) for key, entry in entries.items()}
     cells = {"references": INTRODUCTION} | dict(sorted(texts.items(), key=lambda pair: pair[1]))
     new = nbformat.v4
-    return new.new_notebook(cells=[new.new_markdown_cell(t, id=key) for key, t in cells.items()])
+    return new.new_notebook(
+        cells=[new.new_markdown_cell(text, id=key) for key, text in cells.items()],
+        metadata={"kernelspec": KERNEL},
+    )
 
 
 def _described(entry: Entry) -> str:

@@ -13,9 +13,9 @@ import nbformat
 import yaml
 
 from recbook.errors import RecbookError
-from recbook.publishing.for_readers import for_readers, repository, tags
+from recbook.publishing.for_readers import for_readers, repository, site_address, tags
 from recbook.publishing.generated import write_generated
-from recbook.publishing.links import link_cells
+from recbook.publishing.links import link_for_site, linked_for_download
 from recbook.publishing.notebooks import Logs, NotebookRunner
 from recbook.reproduction.cache import LIBRARY
 
@@ -27,7 +27,7 @@ def build_site(runner: NotebookRunner, logs: Logs) -> Path:
     root, build = runner.root, runner.root / "_build"
     source, html, stamp_path = build / "source", build / "html", build / "site.stamp"
     pages = list(logs)
-    _stage(runner, pages, source)
+    downloads = _stage(runner, pages, source)
     write_generated(root, logs, source / "generated")
     expected = [Path("index.html"), *(p.relative_to(root).with_suffix(".html") for p in pages)]
     files = sorted([*source.rglob("*.*"), *LIBRARY.rglob("*.py")])  # docstrings are pages too
@@ -41,12 +41,17 @@ def build_site(runner: NotebookRunner, logs: Logs) -> Path:
                 raise RecbookError(f"The site lacks {page}. Is it listed in _toc.yml?")
         for page in [*html.glob("book/*.html"), *html.glob("notebooks/*/*.html")]:
             _move_figures_to_files(page, html)
+        for path, notebook in downloads.items():
+            nbformat.write(notebook, html / "_sources" / path)
         stamp_path.write_text(stamp)
     return html / "index.html"
 
 
-def _stage(runner: NotebookRunner, pages: list[Path], source: Path) -> None:
-    root = runner.root
+def _stage(
+    runner: NotebookRunner, pages: list[Path], source: Path
+) -> dict[Path, nbformat.NotebookNode]:
+    """Write what Sphinx reads, and return each notebook as it is to be downloaded."""
+    root, downloads = runner.root, {}
     shutil.rmtree(source, ignore_errors=True)
     shutil.copytree(root / "book", source / "book")
     (source / "generated").mkdir()
@@ -57,7 +62,8 @@ def _stage(runner: NotebookRunner, pages: list[Path], source: Path) -> None:
     (source / "_config.yml").write_text(yaml.safe_dump(config), "utf-8")
     for page in pages:
         path = page.relative_to(root)
-        notebook = for_readers(nbformat.read(runner.output(page), 4), path)
+        notebook = for_readers(nbformat.read(runner.output(page), 4), root, path)
+        downloads[path] = linked_for_download(notebook, path, site_address())
         (source / path).parent.mkdir(parents=True, exist_ok=True)
         nbformat.write(notebook, source / path)
         for cell in notebook.cells:
@@ -65,7 +71,8 @@ def _stage(runner: NotebookRunner, pages: list[Path], source: Path) -> None:
                 figure = cell.outputs[0].data["text/html"]
                 picture = re.findall("<picture>.*</picture>", figure)[0]
                 (source / "generated/front.html").write_text(picture, "utf-8")
-    link_cells(source)
+    link_for_site(source)
+    return downloads
 
 
 def _move_figures_to_files(page: Path, html: Path) -> None:

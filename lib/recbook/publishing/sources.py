@@ -9,6 +9,7 @@ import recbook
 from recbook.errors import RecbookError
 from recbook.reproduction.project import find_root
 
+COPY = "recbook-book"  # the folder that a downloaded notebook makes beside itself
 PATTERNS = [
     "_config.yml", "_toc.yml", "book/*.*", "book/_static/*", "data/README.md", "data/results/*.*",
     "notebooks/*/*.ipynb", "notebooks/*/*.py", "notebooks/*/*.html", "notebooks/*/*.js",
@@ -32,10 +33,10 @@ def copy_book(target: Path) -> None:
 
 
 def enter_chapter(chapter: str) -> None:
-    """Give a downloaded notebook its chapter's records and modules, in `recbook-book` beside it."""
+    """Give a downloaded notebook its chapter's records and modules, and its links their pages."""
     root = find_root()
-    if not (root / "notebooks" / chapter).is_dir():
-        root = Path("recbook-book").resolve()
+    if root.name != COPY:  # else the cell has run before
+        root = Path(COPY).resolve()
         if not (root / "_toc.yml").is_file():
             copy_book(root)
     os.chdir(root / "notebooks" / chapter)
