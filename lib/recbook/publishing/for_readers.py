@@ -12,8 +12,8 @@ from recbook.publishing.requirements import requirements
 SOLUTION_PROMPTS = {"code_prompt_show": "Show the solution", "code_prompt_hide": "Hide it"}
 PARAMETER_PROMPTS = {"code_prompt_show": "Show the parameters", "code_prompt_hide": "Hide them"}
 NEEDS = (
-    "This notebook needs the `recbook` package. {how} The next cell also installs what this page "
-    "imports. If that updates a package which is already loaded, restart the kernel."
+    "This notebook needs the `recbook` package. {how} The other packages that this page imports "
+    "are installed below; restart the kernel if that updates one."
 )
 FROM_REPOSITORY = "If it is missing, the next cell installs it from {repository}."
 FROM_SOURCES = (

@@ -2,10 +2,10 @@
 
 import ast
 import re
+import shutil
 from functools import cache
 from importlib.metadata import packages_distributions, requires
 from pathlib import Path
-from shutil import copytree
 from tempfile import TemporaryDirectory
 
 from recbook.reproduction.cache import LIBRARY, source_files
@@ -14,7 +14,9 @@ from recbook.reproduction.cache import LIBRARY, source_files
 def requirements(code: str, chapter: Path) -> list[str]:
     """Those that `code` can reach by its imports, if it runs in the folder `chapter`."""
     with TemporaryDirectory() as scratch:
-        page = Path(copytree(chapter, scratch, dirs_exist_ok=True), "_page.py")
+        for module in chapter.glob("*.py"):
+            shutil.copy(module, scratch)
+        page = Path(scratch, "_page.py")
         page.write_text(code, "utf-8")
         starts = source_files(page)
         if re.search(r"^import recbook$|^from recbook import", code, re.MULTILINE):
@@ -24,8 +26,8 @@ def requirements(code: str, chapter: Path) -> list[str]:
         # To import a module runs its packages too.
         starts |= {i for i in LIBRARY.rglob("__init__.py") for f in starts if i.parent in f.parents}
         files = {file for start in starts for file in source_files(start)}
-        modules = {module for file in files for module in _top_modules(file.read_bytes())}
-    reached = {_name(package) for module in modules for package in _packages().get(module, [])}
+        names = {name for file in files for name in _top_modules(file.read_bytes())}
+    reached = {_name(package) for name in names for package in _packages().get(name, [])}
     return [
         line for line in requires("recbook") or [] if ";" not in line and _name(line) in reached
     ]
