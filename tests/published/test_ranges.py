@@ -29,12 +29,18 @@ def cases():
                 yield pytest.param(page, end, values | QUICKER.get(page, {}), id=f"{page}-{end}")
 
 
+@pytest.fixture(scope="module")
+def book(tmp_path_factory):
+    """One copy, so that the two ends share its cache of finished runs."""
+    copy_book(folder := tmp_path_factory.mktemp("book"))
+    return folder
+
+
 @pytest.mark.parametrize(("page", "end", "values"), list(cases()))
-def test_a_page_runs_to_its_end_with_nothing_red(page, end, values, tmp_path):
-    copy_book(tmp_path)
-    path = tmp_path / "notebooks" / page
-    papermill.execute_notebook(path, path, values, cwd=path.parent, progress_bar=False)
-    outputs = [out for cell in nbformat.read(path, 4).cells for out in cell.get("outputs", [])]
+def test_a_page_runs_to_its_end_with_nothing_red(page, end, values, book, tmp_path):
+    path, done = book / "notebooks" / page, tmp_path / "done.ipynb"
+    papermill.execute_notebook(path, done, values, cwd=path.parent, progress_bar=False)
+    outputs = [out for cell in nbformat.read(done, 4).cells for out in cell.get("outputs", [])]
     assert not [output.text for output in outputs if output.get("name") == "stderr"]
     said = [output.get("data", {}).get("text/markdown", "") for output in outputs]
     if (page, end) in WITH_A_NOTE:
