@@ -109,7 +109,7 @@ def test_a_downloads_links_lead_to_the_site_or_the_copied_sources(written, site,
 
 def test_the_page_of_references_is_the_bibliography():
     page = nbformat.read(ROOT / "book/references.ipynb", 4)
-    assert page == references(ROOT), "Bring it up to date with: make references"
+    assert page == references(ROOT), "Bring it up to date with: recbook references"
     texts = {cell.id: cell.source for cell in page.cells}
     assert texts["hu2008"].startswith("**Hu, Koren and Volinsky (2008).** *Collaborative")
     assert texts["he2017"].startswith("**He et al. (2017).**")

@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[2]
 
 
 def test_the_readme_states_what_the_records_say():
-    assert "| MFM-HNN |" in headlines(ROOT)
+    assert "**MFM-HNN**\n\n- " in headlines(ROOT)
     assert IN_README.search((ROOT / "README.md").read_text("utf-8"))[0] == headlines(ROOT)
 
 

@@ -18,10 +18,13 @@ if TYPE_CHECKING:
 def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
     init = add("init", help="copy the book's sources into a new folder")
     init.add_argument("folder", type=Path)
+    new = add("new", help="write a small chapter that already runs")
+    new.add_argument("chapter", help="the name of its folder")
+    new.add_argument("--title", help="default: that name")
+    add("references", help="rewrite the page of references from book/references.bib")
     build = add("build", help="run what is out of date, then build _build/html")
-    build.set_defaults(chapter=None, profile="quick", again=None, scheduler=None, audit=None)
+    build.set_defaults(profile="quick", again=None, scheduler=None, audit=None)
     run = add("run", help="execute notebooks into _build/notebooks")
-    run.add_argument("chapter", nargs="?", help="a folder of notebooks/ (default: all)")
     run.add_argument(
         "--profile", choices=["quick", "full"], default="quick",
         help="quick spot-checks the records; full trains and records whatever they lack",
@@ -37,6 +40,7 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
     run.add_argument("--seed", type=whole_from(0), help="of the audit's sample (default: any)")
     run.add_argument("--scheduler", metavar="ADDRESS", help="train on this Dask cluster")
     for command in (run, build):
+        command.add_argument("chapter", nargs="?", help="a folder of notebooks/ (default: all)")
         command.add_argument(
             "-p", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"),
             dest="parameters", help="set a notebook parameter",
@@ -56,6 +60,21 @@ def init(options: Namespace) -> None:
 
     copy_book(options.folder)
     print(f"The book's sources are in {options.folder}. Run `recbook build` there.")
+
+
+def new(options: Namespace) -> None:
+    from recbook.publishing.new_chapter import write_chapter
+    from recbook.reproduction.project import find_root
+
+    folder = write_chapter(find_root(), options.chapter, options.title)
+    print(f"The chapter is in {folder}. See it with: recbook build {options.chapter}")
+
+
+def references(_: Namespace) -> None:
+    from recbook.publishing.references import write_references
+    from recbook.reproduction.project import find_root
+
+    write_references(find_root())
 
 
 def run(options: Namespace) -> None:

@@ -5,17 +5,22 @@ from pathlib import Path
 import pandas as pd
 
 from recbook.pages.display import Table
-from recbook.publishing.headlines import chapter_titles
+from recbook.publishing.headlines import as_text, chapter_titles
 from recbook.publishing.notebooks import Logs
 from recbook.reproduction import claims
 from recbook.reproduction.forest import Forest
-from recbook.reproduction.record_files import as_csv
+from recbook.reproduction.record_files import as_csv, read_rows
 from recbook.reproduction.records import Records
 from recbook.reproduction.runs import this_machine
 
 
 def write_generated(root: Path, logs: Logs, folder: Path) -> None:
-    rows = [row for log in logs.values() for row in log.claims]
+    rows = []
+    for chapter in chapter_titles(root):
+        ran = [log for path, log in logs.items() if path.parent.name == chapter]
+        whole = len(ran) == len([*root.glob(f"notebooks/{chapter}/*.ipynb")])
+        stored = read_rows(claims.claims_path(root, chapter))
+        rows += [row for log in ran for row in log.claims] if whole else stored
     records = {path.parent.name: Records(root, path.parent.name) for path in logs}
     fragments = {
         "claims.csv": as_csv(claims.COLUMNS, rows),
@@ -33,7 +38,7 @@ def _claims_by_paper(root: Path, rows: list[dict[str, str]]) -> str:
     for chapter, title in chapter_titles(root).items():
         if own := [row for row in rows if row["chapter"] == chapter]:
             plot = Forest(own, root="../")._repr_html_()
-            sections.append(f"## {title}\n\n````{{raw}} html\n{plot}\n````\n")
+            sections.append(f"## {as_text(title)}\n\n````{{raw}} html\n{plot}\n````\n")
     return "\n".join(sections)
 
 

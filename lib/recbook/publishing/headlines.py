@@ -23,6 +23,11 @@ def chapter_titles(root: Path) -> dict[str, str]:
     }
 
 
+def as_text(words: str) -> str:
+    """`words` in Markdown, with no sign taken for markup."""
+    return re.sub(r"([\\`*_{}\[\]<>$#&])", r"\\\1", words)
+
+
 def headlines(root: Path) -> str:
     """Each paper's findings as a Markdown list, each with its verdict."""
     parts = []
@@ -33,7 +38,7 @@ def headlines(root: Path) -> str:
             if row.get("main") != "no"
         ]
         if lines:
-            parts.append(f"**{title}**\n\n{''.join(lines)}")
+            parts.append(f"**{as_text(title)}**\n\n{''.join(lines)}")
     return "\n".join(parts)
 
 

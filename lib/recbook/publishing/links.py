@@ -45,8 +45,6 @@ def link_for_site(source: Path) -> None:
         if fragment in prose:
             targets[path, fragment] = prose[fragment]
         elif fragment not in sections:
-            if page.suffix == suffix == ".md":
-                return link[0]  # between prose pages Sphinx's own form will do, and it checks it
             where = page.relative_to(source).as_posix()
             raise RecbookError(f"{where} refers to {fragment} in {name}{suffix}, which has none.")
         return f'<a class="reference internal" href="{_on_site(name, fragment)}">{words}</a>'

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from recbook.errors import RecbookError
+from recbook.publishing.headlines import as_text
 from recbook.publishing.sources import require_unused
 
 TEMPLATE = Path(__file__).with_name("template")
@@ -21,9 +22,8 @@ def write_chapter(root: Path, name: str, title: str | None) -> Path:
     require_unused(folder)
     folder.mkdir(parents=True, exist_ok=True)
     title = " ".join((title or name).split())
-    heading = re.sub(r"([\\`*_{}\[\]<>$#&])", r"\\\1", title)  # a title stays text in Markdown
     page = (TEMPLATE / "page.ipynb.txt").read_text("utf-8").replace("CHAPTER", name)
-    page = page.replace("TITLE", json.dumps(heading, ensure_ascii=False)[1:-1])
+    page = page.replace("TITLE", json.dumps(as_text(title), ensure_ascii=False)[1:-1])
     (folder / "1_reproduction.ipynb").write_text(page, "utf-8")
     (folder / f"{name}_model.py").write_bytes((TEMPLATE / "model.py.txt").read_bytes())
     caption = json.dumps(title, ensure_ascii=False)

@@ -147,12 +147,17 @@ class NotebookRunner:
                 pool.shutdown(wait=False, cancel_futures=True)
         return {path: log for path, log in logs.items() if log}
 
-    def _up_to_date(self, path: Path, changed: dict[str, object]) -> NotebookLog | None:
+    def finished(self, path: Path, changed: dict[str, object]) -> NotebookLog | None:
+        """The log of the page's last run, if that is still up to date."""
         log = NotebookLog.load(self.output(path).with_suffix(".json"))
         current = self.output(path).is_file() and log.stamp == self._stamp(path, changed, log)
         if not current or any(self.data.strict or download.find(name) for name in log.missing):
             return None
-        print(f"{path.relative_to(self.root).as_posix()}: up to date")
+        return log
+
+    def _up_to_date(self, path: Path, changed: dict[str, object]) -> NotebookLog | None:
+        if log := self.finished(path, changed):
+            print(f"{path.relative_to(self.root).as_posix()}: up to date")
         return log
 
     def run_page(

@@ -36,5 +36,5 @@ def _described(entry: Entry) -> str:
     return text
 
 
-if __name__ == "__main__":
-    nbformat.write(references(Path()), "book/references.ipynb")
+def write_references(root: Path) -> None:
+    nbformat.write(references(root), root / "book/references.ipynb")

@@ -19,15 +19,20 @@ from recbook.publishing.links import link_for_site, linked_for_download
 from recbook.publishing.notebooks import Logs, NotebookRunner
 from recbook.reproduction.cache import LIBRARY
 
+NOT_RUN = "**This page was not run for this build.** `recbook build` adds its results."
 EMBEDDED_FIGURE = re.compile(r"data:image/svg\+xml;base64,([\w+/=]+)")
 
 
 def build_site(runner: NotebookRunner, logs: Logs) -> Path:
-    """Build with warnings as errors, unless nothing has changed, and return the front page."""
+    """Build with warnings as errors, unless nothing has changed, and return the front page.
+
+    A page that is not in `logs`, and not up to date either, is shown without its results.
+    """
     root, build = runner.root, runner.root / "_build"
     source, html, stamp_path = build / "source", build / "html", build / "site.stamp"
-    pages = list(logs)
-    downloads = _stage(runner, pages, source)
+    pages = [path for paths in runner.chapters().values() for path in paths]
+    logs = {path: log for path in pages if (log := logs.get(path) or runner.finished(path, {}))}
+    downloads = _stage(runner, pages, logs, source)
     write_generated(root, logs, source / "generated")
     expected = [Path("index.html"), *(p.relative_to(root).with_suffix(".html") for p in pages)]
     files = sorted([*source.rglob("*.*"), *LIBRARY.rglob("*.py")])  # docstrings are pages too
@@ -48,13 +53,14 @@ def build_site(runner: NotebookRunner, logs: Logs) -> Path:
 
 
 def _stage(
-    runner: NotebookRunner, pages: list[Path], source: Path
+    runner: NotebookRunner, pages: list[Path], logs: Logs, source: Path
 ) -> dict[Path, nbformat.NotebookNode]:
     """Write what Sphinx reads, and return each notebook as it is to be downloaded."""
     root, downloads = runner.root, {}
     shutil.rmtree(source, ignore_errors=True)
     shutil.copytree(root / "book", source / "book")
     (source / "generated").mkdir()
+    (source / "generated/front.html").write_text("<p></p>", "utf-8")
     shutil.copy(root / "_toc.yml", source)
     config = yaml.safe_load((root / "_config.yml").read_text("utf-8"))
     config["repository"] = {"url": repository() or ""}
@@ -62,12 +68,15 @@ def _stage(
     (source / "_config.yml").write_text(yaml.safe_dump(config), "utf-8")
     for page in pages:
         path = page.relative_to(root)
-        notebook = for_readers(nbformat.read(runner.output(page), 4), root, path)
+        notebook = nbformat.read(runner.output(page) if page in logs else page, 4)
+        if page not in logs:
+            notebook.cells.insert(1, nbformat.v4.new_markdown_cell(NOT_RUN))
+        notebook = for_readers(notebook, root, path)
         downloads[path] = linked_for_download(notebook, path, site_address())
         (source / path).parent.mkdir(parents=True, exist_ok=True)
         nbformat.write(notebook, source / path)
         for cell in notebook.cells:
-            if "front-page" in tags(cell):
+            if "front-page" in tags(cell) and page in logs:
                 figure = cell.outputs[0].data["text/html"]
                 picture = re.findall("<picture>.*</picture>", figure)[0]
                 (source / "generated/front.html").write_text(picture, "utf-8")

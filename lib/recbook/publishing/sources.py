@@ -10,6 +10,16 @@ from recbook.errors import RecbookError
 from recbook.reproduction.project import find_root
 
 COPY = "recbook-book"  # the folder that a downloaded notebook makes beside itself
+README = """# A copy of recbook
+
+`recbook build` makes the site in `_build/html`. To write a chapter, see
+[Adding a paper](book/adding_a_paper.md).
+
+`recbook run CHAPTER --profile full` lists the findings here.
+
+<!-- findings -->
+<!-- /findings -->
+"""
 PATTERNS = [
     "_config.yml", "_toc.yml", "book/*.*", "book/_static/*", "data/README.md", "data/results/*.*",
     "notebooks/*/*.ipynb", "notebooks/*/*.py", "notebooks/*/*.html", "notebooks/*/*.js",
@@ -34,6 +44,7 @@ def copy_book(target: Path) -> None:
         copy = target / file.relative_to(sources)
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, copy)
+    (target / "README.md").write_text(README, "utf-8")
 
 
 def enter_chapter(chapter: str) -> None:

@@ -189,6 +189,10 @@ class Lab:
         """The claims that this page has judged."""
         return Forest(self.log.claims)
 
+    def main_verdicts(self) -> list[str]:
+        """For a page to hold its findings against."""
+        return [row["verdict"] for row in self.log.claims if row["main"] == "yes"]
+
     def available(self, dataset: str | Dataset) -> bool:
         """Whether the data can be had. If not, the page says so once."""
         found = self.bench.available(dataset)
