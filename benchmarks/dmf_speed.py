@@ -1,5 +1,6 @@
 """DMF on ML-100K beside RecBole's, at the same widths and threads; and its memory on ML-1M."""
 
+from collections.abc import Callable
 from functools import partial
 from time import perf_counter
 from unittest.mock import patch
@@ -24,6 +25,22 @@ def memory() -> None:
     print(f"ML-1M: one epoch in {perf_counter() - start:.1f} s, peak memory {peak:.2f} GB")
 
 
+def wide_towers() -> None:
+    """The form of the code release, and the validation after each of its epochs."""
+    protocol = LeaveOneOut(validation=True)
+    split = protocol.split(load("ml-1m"))
+    model = DMF(
+        widths=(300, 64), activations="release", start="release", sampling="uniform", clip=1.5,
+        loss="ce", batch_size=65536, epochs=1,
+    )  # fmt: skip
+    steps: dict[str, Callable[[], object]] = {
+        "an epoch": lambda: model.fit(split.train),
+        "its validation": lambda: protocol.ranks(model, split),
+    }
+    for name, (seconds, _) in race(steps, 3).items():
+        print(f"ML-1M, widths 300 and 64, {name}: {seconds:.2f} s")
+
+
 def small_steps(steps: int = 200) -> None:
     """An ML-1M step at the paper's batch size, with the batch's rows and with the whole matrix."""
     data = load("ml-1m").interactions
@@ -45,25 +62,26 @@ def small_steps(steps: int = 200) -> None:
 
 
 def time_to_goal(model: Model) -> str:
-    train, validation, _ = LeaveOneOut().split(load("ml-100k"))
-    candidates, scores = metrics.sample_candidates(train, validation, 100, 0), []
+    protocol, scores = LeaveOneOut(validation=True), []
+    split = protocol.split(load("ml-100k"))
 
     def reached(_: int, current: Model) -> bool:
-        ranks = metrics.sampled_ranks(current.candidate_scores, validation, candidates)
-        scores.append(metrics.per_user_metrics(validation, ranks, 10)["ndcg"].mean())
+        ranks = protocol.ranks(current, split)
+        scores.append(metrics.per_user_metrics(split.test, ranks, 10)["ndcg"].mean())
         return scores[-1] >= GOAL
 
     start = perf_counter()
-    model.fit(train, on_epoch=reached)
+    model.fit(split.train, on_epoch=reached)
     return f"{perf_counter() - start:.1f} s, {len(scores)} epochs, NDCG {scores[-1]:.3f}"
 
 
 def main() -> None:
     memory()  # first, while the peak is its own
+    wide_towers()
     small_steps()
     from recbole_dmf import RecBoleDMF
 
-    train = LeaveOneOut().split(load("ml-100k"))[0]
+    train = LeaveOneOut().split(load("ml-100k")).train
     print(f"{torch.get_num_threads()} threads")
     for batch_size, steps, rounds in (8192, 25, 3), (256, 800, 3):
         peer = RecBoleDMF(batch_size=batch_size, steps=steps)

@@ -9,7 +9,7 @@ from timing import peak_gigabytes
 
 from recbook.data import Interactions, load
 from recbook.data.catalogue import genre_flags
-from recbook.evaluation import genres, splits
+from recbook.evaluation import splits
 from recbook.models import word2vec
 from recbook.models.item2vec import Item2Vec
 

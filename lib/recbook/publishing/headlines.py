@@ -33,7 +33,7 @@ def headlines(root: Path) -> str:
     parts = []
     for chapter, title in chapter_titles(root).items():
         lines = [
-            f"- {row.get('finding') or row['claim']} *({row['verdict']})*\n"
+            f"- *{as_text(row['claim'])}:* **{row['verdict']}.** {as_text(row.get('finding', ''))}\n"
             for row in read_rows(claims_path(root, chapter))
             if row.get("main") != "no"
         ]
