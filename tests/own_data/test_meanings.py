@@ -47,6 +47,7 @@ def test_an_option_moves_the_line():
     [
         ([*range(1, 11)] * 2 + [-1] * 5, "20% of 'rating' is -1.*--unrated=-1.*--unseen=-1"),
         ([*range(1, 11)] + [0] * 15, "60% of 'rating' is 0.*--unrated=0.*--dislike-below"),
+        ([2, 3, 4, 5] * 3 + [0], "8% of 'rating' is 0.*--unrated=0"),
         ([-7.8, 8.8, 99], "is 99.*--unseen=99"),
         ([-80995, 1, 2, 12, 12540], "from -80,995 to 12,540 .* looks like counts"),
         ([1, 1, 2, 2, 3, 5, 60], "looks like counts"),
@@ -56,6 +57,11 @@ def test_an_option_moves_the_line():
 def test_markers_and_counts_are_no_ratings(ratings, message):
     with pytest.raises(RecbookError, match=message):
         rated(ratings)
+
+
+def test_stars_may_be_mostly_one():
+    rows = pd.DataFrame({"user": range(12), "item": "x", "stars": [1] * 8 + [2, 3, 4, 5]})
+    assert read(rows).interactions.disliked.sum() == 9
 
 
 def test_unseen_rows_are_dropped_and_unrated_ones_stay_empty():

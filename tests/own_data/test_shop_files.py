@@ -307,3 +307,90 @@ def test_a_wide_table_is_called_wide(saved, text, columns):
 def test_columns_that_are_left_unlisted_make_no_table_wide(saved):
     path = saved(csv("1,1,5,900", "1,2,3,901", "2,3,1,902", "2,5,2,903"))
     assert len(read(path, columns=["user", "item"]).interactions) == 4
+
+
+@pytest.mark.parametrize(("guests", "customers"), [(6, 12), (30, 900), (20, 3)])
+def test_customer_zero_needs_no_large_share_to_be_doubted(saved, guests, customers):
+    users = [*[0] * guests, *range(1, customers + 1)]
+    with pytest.raises(RecbookError, match="--guest='0'"):
+        read(saved(csv("order,user,item", *(f"{n},{u},x" for n, u in enumerate(users)))))
+
+
+def test_one_who_rates_much_is_no_guest(saved):
+    rows = [*(f"ann,i{n},{3 + n % 3}" for n in range(40)), *(f"u{n},i1,4" for n in range(7))]
+    assert read(saved(csv("user,item,rating", *rows))).interactions.n_users == 8
+
+
+@pytest.mark.parametrize("basket", ["order", "time"])
+def test_a_status_on_the_first_line_holds_for_the_whole_order(saved, basket):
+    rows = ["1,a,tent,paid,0.00", "1,a,pegs,,", "2,a,soap,refunded,9.50", "2,a,comb,,"]
+    header = f"{basket},user,item,Financial Status,Refunded Amount"
+    with pytest.raises(RecbookError, match="--keep 'Financial Status="):
+        read(path := saved(csv(header, *rows)))
+    assert having(read(path, keep={"Financial Status": "paid"}).interactions) == {"a": "pegs tent"}
+    assert having(read(saved(csv(header, *rows[:2]))).interactions) == {"a": "pegs tent"}
+
+
+def test_a_refund_with_a_negative_count_needs_no_option(saved):
+    rows = ["a,tea,1,Payment", "a,bun,1,Payment", "a,bun,-1,Refund"]
+    data = read(saved(csv("user,item,qty,Event Type", *rows))).interactions
+    assert having(data.liked) == {"a": "tea"}
+
+
+@pytest.mark.parametrize(
+    ("heading", "one", "other"),
+    [("eventType", "productView", "buy"), ("behavior_type", 1, 4), ("Cancelled at", "1 May", "")],
+)
+def test_events_stop_however_they_are_written(saved, heading, one, other):
+    with pytest.raises(RecbookError, match="--keep"):
+        read(saved(events(heading, one, other)))
+
+
+@pytest.mark.parametrize(
+    ("heading", "one", "other"),
+    [("returnable", "yes", "no"), ("return_date", "1 May", "2 May"), ("type", "REVIEW", "PV1")],
+)
+def test_a_word_that_only_resembles_an_event_raises_no_alarm(saved, heading, one, other):
+    assert len(read(saved(events(heading, one, other))).interactions) == 19
+
+
+@pytest.mark.parametrize(("no", "yes"), [("N", "Y"), ("f", "t"), ("", "1"), ("NA", "TRUE")])
+def test_the_commonest_response_is_read_in_any_spelling(saved, no, yes):
+    rows = [f"a,x,{no},{yes}", f"a,y,{yes},{yes}", f"a,z,{no},{no}"]
+    assert having(read(saved(csv("user,item,is_like,is_click", *rows))).interactions) == {
+        "a": "x y"
+    }
+
+
+@pytest.mark.parametrize("heading", ["Units", "net_quantity", "Product Qty"])
+@pytest.mark.parametrize("many", ["1,200.00", "1.200,00"])
+def test_counts_under_other_headings_and_with_decimals(saved, heading, many):
+    path = saved(csv(f"user;item;{heading}", "a;x;1", "a;x;-1", f"a;y;{many}"))
+    assert having(read(path).interactions.liked) == {"a": "y"}
+
+
+@pytest.mark.parametrize("header", ["video,author", "track,artists", "track_name,artist_name"])
+def test_makers_under_other_headings(saved, header):
+    with pytest.raises(RecbookError, match="has more than one"):
+        read(saved(csv(f"user,{header}", "a,Intro,Owls", "b,Intro,Trio")))
+    assert read(saved(csv(f"user,{header}", "a,Intro,Owls", "b,Intro,OWLS"))).interactions.n_items
+
+
+@pytest.mark.parametrize(
+    ("text", "columns", "message"),
+    [
+        (csv("user,item", "1e+05,x", "100000,y"), None, "may be one user"),
+        (csv("user,item1,item2", "1,tea,jam", "2,jam,tea"), {"item": "item1"}, "it is wide"),
+        (csv("Shop User ID,Line Item Code", "1,x"), None, "among 'Shop User ID'"),
+    ],
+)
+def test_what_could_be_misread_stops(saved, text, columns, message):
+    with pytest.raises(RecbookError, match=message):
+        read(saved(text), columns=columns)
+
+
+def test_a_time_of_day_may_name_its_zone(saved):
+    times = read(
+        saved(csv("user,item,Date,Time", "a,x,1970-01-01,00:01:00 UTC"))
+    ).interactions.times
+    assert times.tolist() == [60]

@@ -22,6 +22,7 @@ USERS = "user reviewer customer member visitor reader listener account client pe
 ITEMS = "item movie film product venue business place poi anime book song track game article joke"
 ITEMS += " video news ad"
 EVENTS = "invoice order purchase transaction sale event rating review visit checkin play utc unix"
+QUANTITIES = "quantity qty units qtyordered " + _each("lineitem item product net", "quantity qty")
 # For each role, groups of usual names. An earlier group wins; two of one group are ambiguous.
 ITEM = [
     "parentasin",
@@ -30,8 +31,8 @@ ITEM = [
     "stockcode productcode itemcode lineitemsku",
 ]
 INTERACTION_NAMES = {
-    "user": [_each(USERS, "id") + " uid", USERS, "username"],
-    "item": [*ITEM, "title artist itemname productname", "lineitemname"],
+    "user": [_each(USERS, "id") + " uid", USERS, "username customeruserid"],
+    "item": [*ITEM, "title itemname productname trackname", "lineitemname", "artist"],
     "rating": ["rating overall stars starrating bookrating userrating myrating", "score feedback"],
     # No bare "day", which is as often the day of the month; no "release date", the item's own.
     "time": [
@@ -49,7 +50,7 @@ INTERACTION_NAMES = {
         "orderid", "invoiceno", "invoiceid", "invoice", "basketid", "basket", "ordernumber",
         "orderno", "order", "transactionid", "visitid", "visit", "sessionid", "session",
     ],
-    "count": ["quantity", "qty", "lineitemquantity", "playcount", "plays", "clicks", "count"],
+    "count": [*QUANTITIES.split(), "playcount", "plays", "clicks", "count"],
     "title": [
         "movietitle", "booktitle", "productname", "itemname", "lineitemname", "producttitle",
         "title", "name", "description",

@@ -31,7 +31,7 @@ def from_text(text: str, layout: Layout) -> RawTable:
     text = text.removeprefix("# ")  # some programs write the header as a comment
     lines = io.StringIO(text[:100_000], newline="").readlines()[:HEADER_WITHIN] or [""]
     heads = {separator: _head(lines, separator) for separator in SEPARATORS}
-    headed = [s for s, head in heads.items() if any(layout.is_header(row) for _, row in head)]
+    headed = [s for s, head in heads.items() if any(_is_header(row, s, layout) for _, row in head)]
     if not headed and not layout.positional and len(heads["::"][0][1]) > 2:
         layout = layout.as_movielens(len(heads["::"][0][1]))
     if layout.positional:
@@ -52,6 +52,11 @@ def from_text(text: str, layout: Layout) -> RawTable:
     del text
     columns, short_lines = _parse(body, separator, len(header), width, first_line)
     return tables.without_filler(RawTable(columns, header, layout, form, "line", short_lines))
+
+
+def _is_header(row: list[str], separator: str, layout: Layout) -> bool:
+    """Split at spaces, `Shop User ID,Line Item Code` would seem to name a user and an item."""
+    return layout.is_header(row) and not (separator == " " and {*",;|\t"} & {*"".join(row)})
 
 
 def _fit(head: list[Row], wanted: int) -> int:

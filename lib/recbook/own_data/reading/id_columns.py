@@ -52,6 +52,8 @@ def cleaned(table: RawTable, role: str) -> pd.Series:
 def _check_twins(table: RawTable, role: str, ids: pd.Series) -> None:
     loose = ids.str.normalize("NFKC").str.casefold().str.rstrip(".")
     loose = loose.str.replace(r"^'?0*(\d+)$", r"\1", regex=True)  # as a spreadsheet changes them
+    powers = loose[loose.str.fullmatch(r"\de\+\d\d")]  # as R writes 100000
+    loose[powers.index] = [values.as_text(float(power)) for power in powers]
     twins = loose[loose.duplicated(keep=False)].sort_values(kind="stable")
     if len(numbers := ids[twins.index[twins.str.isdecimal()]]):
         first, second, *_ = numbers

@@ -10,6 +10,8 @@ from recbook.errors import RecbookError
 from recbook.own_data.reading import id_columns, other_columns, values
 from recbook.own_data.reading.tables import RawTable
 
+NO_GENRE = {*values.NO_VALUE, "#n/a", "(no genres listed)", "character(0)"}
+
 
 def read_catalogue(table: RawTable, used: pd.Index) -> pd.DataFrame:
     """`title`, `genres` and `text` by item, for all `used` items and any other that has one."""
@@ -91,4 +93,4 @@ def _genres(cell: object) -> list[str]:
         return [genre for part in cell for genre in _genres(part)]
     parts = [] if pd.isna(cell) else re.split(r"[|;,]", str(cell).casefold())
     names = (part.strip(" []{}'\"") for part in parts)
-    return [name for name in names if name not in (*values.NO_VALUE, "#n/a", "(no genres listed)")]
+    return [name for name in names if name not in NO_GENRE]

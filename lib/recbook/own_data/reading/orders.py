@@ -3,12 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from recbook.data.ids import numbered
+from recbook.data.ids import label, numbered
 from recbook.errors import RecbookError
 from recbook.own_data.reading import values
 from recbook.own_data.reading.tables import ENOUGH_ROWS, RawTable
 
-USUAL_GUESTS = "guest,anonymous,walk-in"
+USUAL_GUESTS = "guest,anonymous,walk-in,guest customer,walk-in customer"
+PLACEHOLDERS = ["0", "-1"]
 
 
 def owners(table: RawTable, rows: pd.DataFrame, guest: str | None) -> pd.Series:
@@ -52,11 +53,16 @@ def are_single_sessions(rows: pd.DataFrame) -> bool:
 
 def check_no_crowd(rows: pd.DataFrame, user_ids: pd.Index) -> None:
     """Stop if one id has far more than any customer. The second may be such an id too."""
+    if "rating" in rows and "order" not in rows:
+        return  # guests buy and click, but one who rates much is a person
     unit, factor = ("orders", 5) if "order" in rows else ("rows", 10)
     counts = (rows.drop_duplicates("order") if "order" in rows else rows)["user"].value_counts()
-    if len(counts) < 5:
-        return
-    crowds = counts[counts >= max(factor * max(counts.iloc[2], 2), counts.sum() / 20)]
+    least = np.inf
+    if len(counts) >= 5:
+        least = max(factor * max(counts.iloc[2], 2), counts.sum() / 20)
+    if "order" in rows and len(counts) > 1 and label(user_ids[counts.index[0]]) in PLACEHOLDERS:
+        least = min(least, 2 * max(counts.iloc[1], 2) + 1)
+    crowds = counts[counts >= least]
     if names := ",".join(map(str, user_ids[crowds.index])):
         raise RecbookError(
             f"user {names!r} has {crowds.sum():,} of the {counts.sum():,} {unit}. If that id "

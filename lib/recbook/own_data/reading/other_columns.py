@@ -7,26 +7,36 @@ import pandas as pd
 
 from recbook.errors import RecbookError
 from recbook.own_data.reading import values
-from recbook.own_data.reading.columns import ONE_PAIR_A_ROW, key, listed
+from recbook.own_data.reading.columns import ONE_PAIR_A_ROW, called, key, listed
 from recbook.own_data.reading.tables import RawTable
 
 RESPONSE = r"(is|has|was)?(label|target|click|clicked|clk|liked?|watched|purchased|bought)"
-KIND = r"event|action|behavio|activity|type|status|state|return|refund|cancel"
-LITTLE_INTEREST = (
-    r"(?<![a-z])((page)?view|pv|impression|shown|skip|remove|dislike|"
-    r"(is)?(return(?!ing)|refund|cancel)|void|fail)"
+EVENT = r"(event|(inter)?action|behaviou?r)(type|code)?"
+KIND = rf"{EVENT}|activity|type|status|state|return|refund|cancel"
+WORD_START = r"((?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))"
+LITTLE_INTEREST = WORD_START + (
+    r"(?i:(page)?view|pv\b|impression|shown|skip|remove|dislike|"
+    r"(is)?(return|refund|cancel)(?!ing|able)|void|fail)"
 )
-YES_OR_NO = r"(?i)-?[01](\.0+)?|true|false|yes|no"
-MAKER = r"(artist|author|brand)(name)?"
+FLAG = rf"(?i)-?[01](\.0+)?|{'|'.join(values.YES_OR_NO)}"
+NOT_SET = r"(?i)|0([.,]0+)?|false|f|no|n|na|null"
+MOST_KINDS = 50
+MAKER = r"(artist|author|brand)s?(name)?"
+CODE = r"(ids?|code|sku|isbn|asin)\d*$"
 DAY = r"(\d{1,4}[-/. ]\w{1,9}[-/. ]\d{2,4}|\w{3,9} \d\d?,? \d{4}|(19|20)\d{6})( 00:00:00)?"
 
 
 def adopt_response(table: RawTable) -> None:
     """A column that says whether the user responded is a count, of 0 or 1."""
-    if not {"rating", "count"} & table.places.keys() and not table.layout.states("count"):
-        for place, heading in table.unused.items():
-            if re.fullmatch(RESPONSE, key(heading)) and _holds(table, place, YES_OR_NO):
-                table.places.setdefault("count", [place])
+    if {"rating", "count"} & table.places.keys() or table.layout.states("count"):
+        return
+    flags = [n for n, name in table.unused.items() if is_response(name) and _holds(table, n, FLAG)]
+    if flags:  # of a click and a like, the commoner one includes the other
+        table.places["count"] = [max(flags, key=lambda n: values.counts(table.sample(n)).sum())]
+
+
+def is_response(heading: str) -> bool:
+    return bool(re.fullmatch(RESPONSE, key(heading)))
 
 
 def adopt_clock(table: RawTable) -> None:
@@ -65,25 +75,35 @@ def check_choice(table: RawTable, role: str, fit: Callable[[pd.Series], float], 
             )  # fmt: skip
 
 
-def check_kinds(table: RawTable, chosen: Collection[int]) -> None:
-    """Stop if rows are of several kinds, and one may show little interest or none."""
+def check_kinds(table: RawTable, lines: pd.Index, keep: Collection[str]) -> None:
+    """Stop if the `lines` are of several kinds, and one may show little interest or none."""
+    chosen = [place for heading in keep for place in called(heading, table.header)]
     for place, heading in table.unused.items():
         if place not in chosen and re.search(KIND, key(heading)):
-            kinds = values.text_of(table.columns[place]).value_counts().index.tolist()
-            if 1 < len(kinds) <= 20 and re.search(LITTLE_INTEREST, f"{heading} {kinds}".lower()):
+            kinds = values.text_of(table.columns[place].loc[lines]).value_counts().index
+            if 1 < len(kinds) <= MOST_KINDS and _may_mislead(heading, kinds):
                 option = table.layout.to_state(heading, "VALUE,VALUE", "--keep")
                 raise RecbookError(
-                    f"{heading!r} tells kinds of rows apart: {listed(kinds)}. "
+                    f"{heading!r} tells kinds of rows apart: {listed(kinds.tolist())}. "
                     f"Name those that show interest, or all of them, with {option}"
                 )
+
+
+def _may_mislead(heading: str, kinds: pd.Index) -> bool:
+    if re.search(LITTLE_INTEREST, heading) and 0 < kinds.str.fullmatch(NOT_SET).mean() < 1:
+        return True  # a mark such as "Cancelled at", which only some rows have
+    if re.fullmatch(EVENT, key(heading)) and kinds.str.fullmatch(r"\d?").all():
+        return True  # codes do not say what they stand for
+    return bool(re.search(LITTLE_INTEREST, " ".join(kinds)))
 
 
 def check_makers(table: RawTable, items: pd.Series) -> None:
     """Stop if one name stands for the works of several makers."""
     name = table.heading("item")
     for place, heading in table.unused.items():
-        if re.fullmatch(MAKER, key(heading)) and not re.search("id|code|s[kb][un]|asin", key(name)):
-            makers = values.tidy(values.text_of(table.columns[place])).groupby(items).nunique()
+        if re.fullmatch(MAKER, key(heading)) and not re.search(CODE, key(name)):
+            makers = values.tidy(values.text_of(table.columns[place]).str.lower())
+            makers = makers.groupby(items).nunique()
             if makers.max() > 1:
                 table.doubt(
                     "item", f"{makers.idxmax()!r} in {name!r} has more than one {heading!r}. To "
@@ -92,11 +112,17 @@ def check_makers(table: RawTable, items: pd.Series) -> None:
 
 
 def check_not_wide(table: RawTable) -> None:
-    """Stop if columns that a list of roles leaves out hold the same values as the items'."""
-    if not table.layout.positional or len(table.header) <= table.layout.width:
+    """Stop if columns that were given no role hold the same values as the items'."""
+    first = table.places["item"][0]
+    if table.layout.positional:
+        places = range(first + 1, len(table.header))
+        others = list(places) if len(table.header) > table.layout.width else []
+    else:  # as item2 and item3 follow item1
+        stems = [key(heading).rstrip("0123456789") for heading in table.header]
+        others = [place for place in table.unused if stems[place] == stems[first]]
+    if not others:
         return
-    items = table.sample(first := table.places["item"][0])
-    later = [table.sample(place) for place in range(first + 1, len(table.header))[:30]]
+    items, later = table.sample(first), list(map(table.sample, others[:30]))
     alike = [cells for cells in later if cells.isin(items).mean() > 0.3]
     # Small numbers may be alike by chance, as ids and ratings are.
     needed = 2 if len(later) > 1 and items.str.fullmatch(values.NUMBER).mean() > 0.5 else 1

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from recbook.own_data.reading import values
+from recbook.own_data.reading import other_columns, values
 from recbook.own_data.reading.tables import ENOUGH_ROWS, RawTable
 
 
@@ -37,7 +37,8 @@ def _counts(table: RawTable, cells: pd.Series, if_decimal: bool = False) -> pd.S
         table.refuse("count", counts.isna(), "is no number. To ignore it, set --columns count=")
         return counts
 
-    return values.for_distinct(cells, parse).fillna(1)
+    if_empty = 0 if other_columns.is_response(table.heading("count")) else 1
+    return values.for_distinct(cells, parse).fillna(if_empty)
 
 
 def _outlasts(counts: pd.Series, pairs: pd.Series) -> pd.Series:

@@ -45,6 +45,7 @@ def read_log(table: RawTable, meanings: Meanings) -> Log:
     rows, returned = returns.settled(table, rows) if "count" in rows else (rows, rows.index[:0])
     if rows.empty:
         raise RecbookError("no row is left.")
+    other_columns.check_kinds(table, rows.index.drop(returned), meanings.keep)
     rows["item"], item_ids = numbered(rows["item"])
     if "order" in rows:
         rows = orders.numbered_orders(table, rows)
@@ -90,15 +91,17 @@ def _filled(cells: pd.Series) -> float:
 
 def _chosen(table: RawTable, rows: pd.DataFrame, meanings: Meanings) -> pd.DataFrame:
     """The rows that the options `keep` and `exclude` leave."""
-    places = []
     for heading, wanted in meanings.keep.items():
         if not (found := called(heading, table.header)):
             raise RecbookError(f"there is no column {heading!r} among {listed(table.header)}.")
-        places += found
-        kept = values.among(table.columns[found[0]], wanted)[rows.index]
+        cells = values.text_of(table.columns[found[0]])[rows.index]
+        kept = values.among(cells, wanted)
+        if (unsaid := (cells == "") & ~kept).any() and {"order", "time"} & {*rows}:
+            # Some shops write what holds for a whole order on its first line only.
+            order = [rows[role] for role in ("user", "order", "time") if role in rows]
+            kept |= unsaid & kept.groupby(order, dropna=False).transform("first")
         table.note(~kept, f"had another value in {heading!r} than those to keep: dropped")
         rows = rows[kept]
-    other_columns.check_kinds(table, places)
     if exclude := meanings.exclude:
         excluded = values.for_distinct(rows["item"], lambda item: item.map(label).isin(exclude))
         table.note(excluded, "held an excluded item: dropped")

@@ -29,7 +29,8 @@ def middle(rows: pd.DataFrame, heading: str) -> float | None:
     top = next((top for top in TOPS if max(high, -low) <= top), None)
     long_tail = high > 10 and ratings.abs().median() < high / 8
     mostly_once = ratings.count() >= ENOUGH_ROWS and low == 1 and shares.iloc[0] > 0.5
-    if top is None or long_tail or mostly_once or _often_changed(rows):
+    are_stars = high <= 5 and "star" in heading.lower()
+    if top is None or long_tail or (mostly_once and not are_stars) or _often_changed(rows):
         raise RecbookError(
             f"{heading!r} runs from {low:,g} to {high:,g} with a median of {ratings.median():g}, "
             "which looks like counts, or codes of events such as view and buy. If so, add "
@@ -60,4 +61,6 @@ def _marker(shares: pd.Series, many: bool) -> float | None:
     if lone_negative and values[-1] not in (0, 1, -values[0]):
         return values[0]
     crowded = shares.iloc[0] >= 0.2 and shares.iloc[0] > 2 * shares.iloc[1]
+    if values[-1] == 5:  # five stars seldom start at 0
+        crowded |= shares.iloc[0] > 2 * shares.get(1, 0)
     return values[0] if many and values[0] == 0 and values[-1] > 1 and crowded else None

@@ -13,7 +13,9 @@ from pandas.tseries.api import guess_datetime_format
 
 NO_VALUE = ["", "-", "na", "n/a", "nan", "nat", "none", "null", "\\n"]
 NUMBER = r"-?\d+([.,]\d+)?([eE]\+?\d+)?"
-CLOCK = r"\d\d?:\d\d[\d:.]* ?(?:[aApP][mM])?"
+CLOCK = r"\d\d?:\d\d[\d:.]* ?(?:[aApP][mM])?(?: ?(?:UTC|GMT|Z|[+-]\d\d:?\d\d))?"
+YES_OR_NO = dict.fromkeys(["true", "t", "yes", "y"], "1")
+YES_OR_NO |= dict.fromkeys(["false", "f", "no", "n"], "0")
 WHOLE = r"^(-?\d+)[.,]0+$"
 GROUPED = r"-?[1-9]\d{0,2}(?:[.,' \xa0]\d{3})+"
 
@@ -91,7 +93,9 @@ def numbers(text: pd.Series) -> pd.Series:
 
 def counts(text: pd.Series, if_decimal: bool = False) -> pd.Series:
     """With yes and no as 1 and 0. 1,200 and 1.200 are over a thousand, unless `if_decimal`."""
-    text = text.str.lower().replace({"true": "1", "yes": "1", "false": "0", "no": "0"})
+    text = (
+        text.str.lower().replace(YES_OR_NO).str.replace(r"([.,]\d{3})[.,]00?$", r"\1", regex=True)
+    )
     text = text.str.replace(r"^\((.+)\)$|^(.+)-$", r"-\1\2", regex=True)  # as accountants write -1
     grouped = text.str.fullmatch(GROUPED)
     whole = numbers(text.mask(grouped, text.str.replace(r"[^-\d]", "", regex=True)))
