@@ -377,3 +377,11 @@ def test_deep_json_is_refused(saved, levels):
 def test_a_gzip_of_zeros_is_refused_before_its_end(saved):
     with pytest.raises(RecbookError, match="100 times its size"):
         read(saved(gzip.compress(bytes(10**6)) * 1000 + b"a damaged end, never reached"))
+
+
+def test_columns_that_nothing_looks_at_are_not_held(saved):
+    text = "user,item,price,status,sold,shop\na,x,1.5,paid,2024-01-31,2\nb,y,2\n"
+    assert list(delimited.from_text(text, Layout(INTERACTION_NAMES, "")).columns) == [0, 1, 3, 4]
+    own = read(saved(text), keep={"shop": 2})
+    assert own.interactions.item_ids.tolist() == ["x"]
+    assert "Not used: 'price', 'status', 'sold', 'shop'." in own.notices

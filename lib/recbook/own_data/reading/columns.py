@@ -71,6 +71,7 @@ class Layout:
     usual: Mapping[str, list[str]]
     option: str
     stated: Columns = None
+    kept_by: Sequence[str] = ()  # the headings by which rows are kept
 
     def __post_init__(self) -> None:
         if isinstance(self.stated, str):

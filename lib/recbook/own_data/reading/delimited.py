@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
-from recbook.own_data.reading import quoting, tables
+from recbook.own_data.reading import other_columns, quoting, tables
 from recbook.own_data.reading.columns import Layout
 from recbook.own_data.reading.tables import HEADER_WITHIN, RawTable, Row
 
@@ -43,6 +43,7 @@ def from_text(text: str, layout: Layout) -> RawTable:
     header, above = tables.find_header(heads[separator], layout)
     form, first_line = f"separated by {SEPARATORS[separator]}", above + 1
     width = tables.usual_width(heads[separator][max(above - 1, 0) :])[0]
+    held = other_columns.worth_holding(header, heads[separator], layout)
     text = text[sum(map(len, lines[:above])) :]
     if separator == "::":
         text, separator = text.replace("::", STAND_IN), STAND_IN
@@ -50,7 +51,7 @@ def from_text(text: str, layout: Layout) -> RawTable:
         text = quoting.regular(text, separator, width, first_line)
     body = text.encode() or b"\n"
     del text
-    columns, short_lines = _parse(body, separator, len(header), width, first_line)
+    columns, short_lines = _parse(body, separator, len(header), held, width, first_line)
     return tables.without_filler(RawTable(columns, header, layout, form, "line", short_lines))
 
 
@@ -75,9 +76,9 @@ def _head(lines: list[str], separator: str) -> list[Row]:
 
 
 def _parse(
-    body: bytes, separator: str, headings: int, usual: int, first_line: int
+    body: bytes, separator: str, headings: int, held: list[int], usual: int, first_line: int
 ) -> tuple[pd.DataFrame, list[int]]:
-    """The columns, and the short lines. Arrow reads all rows that have the `usual` width."""
+    """The `held` columns, and the short lines. Arrow reads all rows that have the `usual` width."""
     names, quoted, uneven = list(map(str, range(max(usual, 1)))), separator != STAND_IN, {}
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
@@ -92,7 +93,10 @@ def _parse(
             delimiter=separator, quote_char='"' if quoted else False, newlines_in_values=True,
             ignore_empty_lines=False, invalid_row_handler=set_aside,
         ),
-        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+        arrow_csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.large_string()),
+            include_columns=[name for n, name in enumerate(names) if n in held or n >= headings],
+        ),
     ).to_pandas().rename(columns=int)  # fmt: skip
     csv.field_size_limit(LONGEST_ROW)
     style: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
@@ -103,9 +107,9 @@ def _parse(
     for place in range(headings, usual):  # from separators at each line's end; a value raises
         filled = parsed[place][parsed[place].str.strip() != ""]
         tables.padded(((line, [cell] * usual) for line, cell in filled.items()), headings)
-    cells = parsed.reindex(columns=range(headings), fill_value="").astype("str")
+    cells = parsed.reindex(columns=held, fill_value="").astype("str")
     if rows:
-        cells = pd.concat([cells, tables.padded(rows, headings)]).sort_index()
+        cells = pd.concat([cells, tables.padded(rows, headings)[held]]).sort_index()
     whole = min(usual, headings)
     return cells, [line for line, row in rows if len(row) < whole and "".join(row).strip()]
 

@@ -1,14 +1,14 @@
 """What the columns without a role say about those with one. To ignore them could mislead."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Sequence
 
 import pandas as pd
 
 from recbook.errors import RecbookError
 from recbook.own_data.reading import values
-from recbook.own_data.reading.columns import ONE_PAIR_A_ROW, called, key, listed
-from recbook.own_data.reading.tables import RawTable
+from recbook.own_data.reading.columns import ONE_PAIR_A_ROW, Layout, called, key, listed
+from recbook.own_data.reading.tables import RawTable, Row
 
 RESPONSE = r"(is|has|was)?(label|target|click|clicked|clk|liked?|watched|purchased|bought)"
 EVENT = r"(event|(inter)?action|behaviou?r)(type|code)?"
@@ -24,6 +24,28 @@ MOST_KINDS = 50
 MAKER = r"(artist|author|brand)s?(name)?"
 CODE = r"(ids?|code|sku|isbn|asin)\d*$"
 DAY = r"(\d{1,4}[-/. ]\w{1,9}[-/. ]\d{2,4}|\w{3,9} \d\d?,? \d{4}|(19|20)\d{6})( 00:00:00)?"
+MOMENT = rf"{DAY}([ T].*)?|1\d{{9}}(\d{{3}})?"
+
+
+def worth_holding(header: Sequence[str], head: list[Row], layout: Layout) -> list[int]:
+    """The columns that have a role, or that this module may look at. The rest only take memory."""
+    if layout.positional:
+        return list(range(len(header)))
+    found = layout.find(header)
+    groups = [*found.values(), _siblings(header, found["item"][0])]
+    groups += [layout.known(role, header) for role in layout.required]
+    groups += [called(heading, header) for heading in layout.kept_by]
+    watched = f"{RESPONSE}|{KIND}|{MAKER}|time|hour"
+    groups.append([n for n, heading in enumerate(header) if re.search(watched, key(heading))])
+    for _, row in head:
+        groups.append([n for n, c in enumerate(row[: len(header)]) if re.match(MOMENT, c.strip())])
+    return sorted({0}.union(*groups))  # the first may say "Total"
+
+
+def _siblings(header: Sequence[str], place: int) -> list[int]:
+    """The other columns of a numbered series, such as item1, item2, item3."""
+    stems = [key(heading).rstrip("0123456789") for heading in header]
+    return [n for n, stem in enumerate(stems) if stem == stems[place] and n != place]
 
 
 def adopt_response(table: RawTable) -> None:
@@ -51,13 +73,13 @@ def adopt_clock(table: RawTable) -> None:
 
 
 def _holds(table: RawTable, place: int, pattern: str) -> bool:
-    return table.sample(place).str.fullmatch(pattern).mean() > 0.9
+    return place in table.columns and table.sample(place).str.fullmatch(pattern).mean() > 0.9
 
 
 def date_hint(table: RawTable) -> str:
     if "time" not in table.places and not table.layout.states("time"):
         for place, heading in table.unused.items():
-            if _holds(table, place, rf"{DAY}([ T].*)?|1\d{{9}}(\d{{3}})?"):
+            if _holds(table, place, MOMENT):
                 option = table.layout.to_state("time", heading)
                 return f"If {heading!r} says when each row happened, set {option}"
     return ""
@@ -75,9 +97,9 @@ def check_choice(table: RawTable, role: str, fit: Callable[[pd.Series], float], 
             )  # fmt: skip
 
 
-def check_kinds(table: RawTable, lines: pd.Index, keep: Collection[str]) -> None:
+def check_kinds(table: RawTable, lines: pd.Index) -> None:
     """Stop if the `lines` are of several kinds, and one may show little interest or none."""
-    chosen = [place for heading in keep for place in called(heading, table.header)]
+    chosen = [place for heading in table.layout.kept_by for place in called(heading, table.header)]
     for place, heading in table.unused.items():
         if place not in chosen and re.search(KIND, key(heading)):
             kinds = values.text_of(table.columns[place].loc[lines]).value_counts().index
@@ -117,11 +139,8 @@ def check_not_wide(table: RawTable) -> None:
     if table.layout.positional:
         places = range(first + 1, len(table.header))
         others = list(places) if len(table.header) > table.layout.width else []
-    else:  # as item2 and item3 follow item1
-        stems = [key(heading).rstrip("0123456789") for heading in table.header]
-        others = [place for place in table.unused if stems[place] == stems[first]]
-    if not others:
-        return
+    else:
+        others = [place for place in _siblings(table.header, first) if place in table.unused]
     items, later = table.sample(first), list(map(table.sample, others[:30]))
     alike = [cells for cells in later if cells.isin(items).mean() > 0.3]
     # Small numbers may be alike by chance, as ids and ratings are.

@@ -92,7 +92,7 @@ def read(
     excluded = [] if exclude is None else list(map(label, exclude))
     meanings = Meanings(unrated, unseen, dislike_below, date_format, guests, kept, excluded)
     notices: list[str] = []
-    layout = Layout(INTERACTION_NAMES, "--columns", columns)
+    layout = Layout(INTERACTION_NAMES, "--columns", columns, list(kept))
     with opened(source, layout, encoding, notices) as table:
         log, hint = read_log(table, meanings), date_hint(table)
         titles, catalogue = _own_titles(log, table), None

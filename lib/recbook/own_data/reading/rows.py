@@ -45,7 +45,7 @@ def read_log(table: RawTable, meanings: Meanings) -> Log:
     rows, returned = returns.settled(table, rows) if "count" in rows else (rows, rows.index[:0])
     if rows.empty:
         raise RecbookError("no row is left.")
-    other_columns.check_kinds(table, rows.index.drop(returned), meanings.keep)
+    other_columns.check_kinds(table, rows.index.drop(returned))
     rows["item"], item_ids = numbered(rows["item"])
     if "order" in rows:
         rows = orders.numbered_orders(table, rows)
