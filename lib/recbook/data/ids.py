@@ -2,12 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
-
-from recbook.errors import UnknownId
 
 WHOLE_NUMBER = r"^(-?\d+)[.,]00?$"  # three zeros may be a thousand
 
@@ -42,17 +39,3 @@ def numbered(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
     ids = pd.Index(np.asarray(distinct) if column.dtype == "category" else distinct)
     sequence = order(ids)
     return sequence.argsort()[codes], ids[sequence]
-
-
-def positions(known: pd.Index, ids: Iterable[object], kind: str) -> np.ndarray:
-    """Where each of `ids` stands in `known`: as it is given, or else by its label."""
-    if isinstance(ids, str):
-        raise TypeError(f"Expected a list of {kind} ids, not the single string {ids!r}.")
-    wanted = pd.Index(ids if isinstance(ids, pd.Index | pd.Series | np.ndarray) else list(ids))
-    found = known.get_indexer(wanted)
-    if (absent := found < 0).any():
-        by_label = dict(zip(labels(known), range(len(known))))
-        found[absent] = [by_label.get(text, -1) for text in labels(wanted[absent])]
-    if (found < 0).any():
-        raise UnknownId(f"Unknown {kind} {wanted[found < 0].tolist()[0]!r}.")
-    return found

@@ -179,7 +179,7 @@ def called(name: str, header: Sequence[str]) -> list[int]:
 
 
 def listed(headings: Sequence[str], most: int = 30) -> str:
-    more = f" and {len(headings) - most:,} more" * (len(headings) > most)
+    more = f" and {len(headings) - most:,} more" if len(headings) > most else ""
     return ", ".join(repr(name[:30]) for name in headings[:most]) + more
 
 

@@ -116,7 +116,7 @@ def _parse(
 
 def _line_offsets(body: bytes, rows: int, dialect: Any) -> pd.Index:
     """How many lines stand above each row: a quoted cell may take several."""
-    if rows == body.count(b"\n") + (not body.endswith(b"\n")):
+    if rows == body.count(b"\n", 0, -1) + 1:  # the last line may lack its break
         return pd.RangeIndex(rows)
     reader = csv.reader(io.TextIOWrapper(io.BytesIO(body), "utf-8", newline=""), dialect)
     return pd.Index([0, *(reader.line_num for _ in reader)][:-1])

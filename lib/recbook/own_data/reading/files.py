@@ -101,8 +101,7 @@ def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array:
 
 def _from_workbook(content: bytes, layout: Layout) -> RawTable:
     if content.startswith(b"PK"):
-        limits.check_workbook(content)
-        content = _with_errors_as_text(content)
+        content = _checked_xlsx(content)
     book, heads = CalamineWorkbook.from_filelike(io.BytesIO(content)), []
     names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     for name in names:
@@ -117,11 +116,13 @@ def _from_workbook(content: bytes, layout: Layout) -> RawTable:
     raise layout.not_found(tables.likely_header(heads))
 
 
-def _with_errors_as_text(content: bytes) -> bytes:
-    """The parser would give a cell such as #DIV/0! as an empty one."""
+def _checked_xlsx(content: bytes) -> bytes:
+    """Within the limits, and with errors such as #DIV/0! as text: the parser gives them empty."""
     with ZipFile(io.BytesIO(content)) as archive, ZipFile(changed := io.BytesIO(), "w") as copy:
+        limits.check_size(sum(member.file_size for member in archive.infolist()), len(content))
         for name in archive.namelist():
-            copy.writestr(name, ERROR_CELL.sub(rb"\1str\2", archive.read(name)))
+            limits.check_sheet(xml := archive.read(name))
+            copy.writestr(name, ERROR_CELL.sub(rb"\1str\2", xml))
     return changed.getvalue()
 
 
@@ -133,7 +134,10 @@ def _from_json(text: str, layout: Layout) -> RawTable:
             if source.strip():  # numbers stay text, so that a long id loses no digit
                 records[line] = json.loads(source, parse_int=str, parse_float=str)
                 brackets = source.count("{") + source.count("[")
-                if brackets > limits.MOST_LEVELS and limits.too_deep(records[line]):
+                if (
+                    brackets > limits.MOST_LEVELS
+                    and limits.levels(records[line]) > limits.MOST_LEVELS
+                ):
                     raise RecursionError
         except json.JSONDecodeError as error:
             place = error.lineno if is_array else line

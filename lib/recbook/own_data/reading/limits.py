@@ -2,7 +2,6 @@
 
 import io
 import re
-import zipfile
 from collections.abc import Callable
 from gzip import GzipFile
 from pathlib import Path
@@ -50,31 +49,21 @@ def check_rows(rows: int) -> None:
         raise RecbookError(f"it has {rows:,} rows, and the limit is {MOST_ROWS:,}.")
 
 
-def check_workbook(content: bytes) -> None:
+def check_sheet(xml: bytes) -> None:
     """A sheet is loaded as one rectangle, so a single far cell could take all memory."""
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        check_size(sum(member.file_size for member in archive.infolist()), len(content))
-        for name in archive.namelist():
-            letters, rows = set(), 0
-            for cell in FILLED_CELL.finditer(archive.read(name)):
-                letters.add(cell[1])
-                rows = max(rows, int(cell[2]))
-            last = max(letters, key=lambda text: (len(text), text), default=b"")
-            columns = sum((letter - 64) * 26**n for n, letter in enumerate(reversed(last)))
-            if rows * columns > MOST_CELLS:
-                raise RecbookError(
-                    f"a sheet spans {rows:,} rows and {columns:,} columns, and the limit is "
-                    f"{MOST_CELLS:,} cells. Is there a stray value near {last.decode()}{rows}?"
-                )
+    letters, rows = set(), 0
+    for cell in FILLED_CELL.finditer(xml):
+        letters.add(cell[1])
+        rows = max(rows, int(cell[2]))
+    last = max(letters, key=lambda text: (len(text), text), default=b"")
+    columns = sum((letter - 64) * 26**n for n, letter in enumerate(reversed(last)))
+    if rows * columns > MOST_CELLS:
+        raise RecbookError(
+            f"a sheet spans {rows:,} rows and {columns:,} columns, and the limit is "
+            f"{MOST_CELLS:,} cells. Is there a stray value near {last.decode()}{rows}?"
+        )
 
 
-def too_deep(value: object) -> bool:
-    level = [value]
-    for _ in range(MOST_LEVELS + 1):
-        nested = [
-            v.values() if isinstance(v, dict) else v for v in level if isinstance(v, dict | list)
-        ]
-        if not nested:
-            return False
-        level = [part for parts in nested for part in parts]
-    return True
+def levels(value: dict | list) -> int:
+    parts = value.values() if isinstance(value, dict) else value
+    return 1 + max((levels(part) for part in parts if isinstance(part, dict | list)), default=0)

@@ -77,9 +77,8 @@ def read(
     if isinstance(source, Dataset):
         if items is None and source.items is not None:
             items = source.items.rename_axis("item")
-        dislike_below = (
-            source.interactions.dislike_below if dislike_below is None else dislike_below
-        )
+        if dislike_below is None:
+            dislike_below = source.interactions.dislike_below
         source = source.interactions.to_frame()
     try:
         for codec in filter(None, (encoding, items_encoding)):

@@ -1,6 +1,6 @@
 """A table of interactions, cleaned by the rules of `book/reading.md`."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -59,9 +59,8 @@ def read_log(table: RawTable, meanings: Meanings) -> Log:
         rows["time"] = rows["time"].fillna(-np.inf)
     line = meanings.dislike_below
     if "rating" in rows:
-        table.note(
-            rows["rating"].drop(returned).isna(), "had no rating: kept, as a sign of interest"
-        )
+        unrated = rows["rating"].drop(returned).isna()
+        table.note(unrated, "had no rating: kept, as a sign of interest")
         line = scale.middle(rows, table.heading("rating")) if line is None else line
     if len(returned):
         rows["rating"] = rows.get("rating", 1.0)
@@ -119,7 +118,7 @@ def _with_values(table: RawTable, rows: pd.DataFrame, meanings: Meanings) -> pd.
         if meanings.unrated is not None:
             text = text[~values.among(text, label(meanings.unrated))]
         hint = "is no number. Name it with --unseen to drop its rows, or --unrated to keep them"
-        return _parsed(table, "rating", text, values.numbers, hint)
+        return table.parsed("rating", text, values.numbers, hint)
 
     if "rating" in rows:
         rows["rating"] = values.for_distinct(rows["rating"], ratings)
@@ -133,21 +132,10 @@ def _with_values(table: RawTable, rows: pd.DataFrame, meanings: Meanings) -> pd.
     return rows
 
 
-def _parsed(
-    table: RawTable, role: str, text: pd.Series, parse: Callable, problem: str
-) -> pd.Series:
-    try:
-        parsed = parse(text) if len(text) else text.astype(float)
-    except values.Ambiguous as doubt:
-        raise table.bad_value(role, doubt.args[0], f"is ambiguous: {doubt.args[1]}") from None
-    table.refuse(role, parsed.isna(), problem)
-    return parsed
-
-
 def _times(table: RawTable, cells: pd.Series, form: str | None) -> pd.Series:
     text = values.tidy(cells)
     hint = "does not fit the column's dates. Mend it, or set --date-format"
-    times = _parsed(table, "time", text, partial(values.times, date_format=form), hint)
+    times = table.parsed("time", text, partial(values.times, date_format=form), hint)
     if len(text):
         ends = (times.idxmin(), times.idxmax())
         first, last = (values.shown_time(text[line], times[line]) for line in ends)

@@ -32,10 +32,9 @@ def read_scores(path: Path, columns: Columns = None) -> pd.DataFrame:
             raise RecbookError("there is no score column. Name it with --columns score=NAME.")
         rows = {role: id_columns.cleaned(table, role) for role in ("user", "item")}
         text = values.text_of(table.cells("score")).str.strip()
-        try:
-            rows["score"] = values.numbers(text).mask(text.str.lower() == "-inf", float("-inf"))
-        except values.Ambiguous as doubt:
-            raise table.bad_value("score", doubt.args[0], f"is unclear: {doubt.args[1]}") from doubt
+        text = text[text.str.lower() != "-inf"]
+        scores = table.parsed("score", text, values.numbers, "is no score")
+        rows["score"] = scores.reindex(table.columns.index, fill_value=float("-inf"))
         for role, cells in rows.items():
             table.refuse(role, cells.isna(), f"is no {role}")
         return pd.DataFrame(rows)

@@ -1,7 +1,7 @@
 """A table as it was saved, and what was found out about it. Row labels are line numbers."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -53,7 +53,7 @@ class RawTable:
 
     def note(self, rows: pd.Series | np.ndarray, what: str) -> None:
         if count := int(rows.sum()):
-            self.notices.append(f"{count:,} row{'s' * (count > 1)} {what}.")
+            self.notices.append(f"{count:,} {'row' if count == 1 else 'rows'} {what}.")
 
     def bad_value(self, role: str, line: int, problem: str) -> RecbookError:
         value = str(self.cells(role)[line])[:60]
@@ -64,6 +64,15 @@ class RawTable:
     def refuse(self, role: str, bad: pd.Series, problem: str) -> None:
         if bad.any():
             raise self.bad_value(role, bad.idxmax(), problem)
+
+    def parsed(self, role: str, text: pd.Series, parse: Callable, problem: str) -> pd.Series:
+        """The role's `text` as numbers. Stop at a cell that gives none, or may give two."""
+        try:
+            numbers = parse(text) if len(text) else text.astype(float)
+        except values.Ambiguous as doubt:
+            raise self.bad_value(role, doubt.args[0], f"is ambiguous: {doubt.args[1]}") from None
+        self.refuse(role, numbers.isna(), problem)
+        return numbers
 
     def doubt(self, role: str, problem: str) -> None:
         """Stop, unless the reader has chosen the role's column."""

@@ -99,7 +99,9 @@ def counts(text: pd.Series, if_decimal: bool = False) -> pd.Series:
     text = text.str.replace(r"^\((.+)\)$|^(.+)-$", r"-\1\2", regex=True)  # as accountants write -1
     grouped = text.str.fullmatch(GROUPED)
     whole = numbers(text.mask(grouped, text.str.replace(r"[^-\d]", "", regex=True)))
-    return whole.mask(grouped & text.str.fullmatch(r"-?\d+[.,]\d+") & if_decimal, whole / 1000)
+    if if_decimal:
+        return whole.mask(grouped & text.str.fullmatch(r"-?\d+[.,]\d+"), whole / 1000)
+    return whole
 
 
 def times(text: pd.Series, date_format: str | None = None) -> pd.Series:
@@ -109,16 +111,15 @@ def times(text: pd.Series, date_format: str | None = None) -> pd.Series:
     return for_distinct(text, lambda distinct: _dated_times(distinct, date_format))
 
 
-def as_date(seconds: float) -> str:
-    return str(np.datetime64(int(seconds), "s")).replace("T", " ").removesuffix(" 00:00:00")
-
-
 def shown_time(text: str, time: float) -> str:
     """A time for people: as a date if it is one, or Unix time in any unit from 1973 to 2286."""
-    if not re.fullmatch(NUMBER, text):
-        return as_date(time)
-    units = (unit for unit in (1, 1e3, 1e6, 1e9) if 1e8 <= time / unit < 1e10)
-    return next((as_date(time / unit) for unit in units), text)
+    units = [1.0]
+    if re.fullmatch(NUMBER, text):
+        units = [unit for unit in (1, 1e3, 1e6, 1e9) if 1e8 <= time / unit < 1e10]
+    if not units:
+        return text
+    date = np.datetime64(int(time / units[0]), "s")
+    return str(date).replace("T", " ").removesuffix(" 00:00:00")
 
 
 def _dated_times(distinct: pd.Series, date_format: str | None) -> pd.Series:
