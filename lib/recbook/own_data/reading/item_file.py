@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from recbook.data.ids import labels
+from recbook.data.log import Log
 from recbook.errors import RecbookError
 from recbook.own_data.reading import id_columns, other_columns, values
 from recbook.own_data.reading.tables import RawTable
@@ -63,8 +64,9 @@ def _spelt_as(used: pd.Index, given: pd.Index) -> pd.Index:
     return pd.Index(list(map(spell, given.tolist(), labels(given))), dtype=object)
 
 
-def titles_of(items: np.ndarray, names: pd.Series) -> pd.Series | None:
+def titles_of(log: Log, table: RawTable) -> pd.Series | None:
     """Each item's commonest name; None if they vary as the titles of reviews do."""
+    items, names = log.rows["item"].to_numpy(), log.rows["title"]
     names = values.for_distinct(names, lambda distinct: distinct.map(_words).astype("category"))
     named = pd.DataFrame({"item": items, "title": names.array}).dropna().query("title != ''")
     counts = named.groupby(["item", "title"], observed=True).size()
@@ -72,8 +74,9 @@ def titles_of(items: np.ndarray, names: pd.Series) -> pd.Series | None:
     commonest = commonest.drop_duplicates("item").set_index("item")
     # An item's first row proves nothing, so only the others count.
     if named.empty or (commonest["rows"] - 1).sum() < 0.8 * (len(named) - len(commonest)):
+        table.notices.append(f"{table.heading('title')!r} does not name the items: ignored.")
         return None
-    return commonest["title"].astype("str")
+    return commonest["title"].astype("str").reindex(range(len(log.item_ids))).set_axis(log.item_ids)
 
 
 def _words(cell: object) -> str:

@@ -94,11 +94,12 @@ def read(
     layout = Layout(INTERACTION_NAMES, "--columns", columns, list(kept))
     with opened(source, layout, encoding, notices) as table:
         log, hint = read_log(table, meanings), date_hint(table)
-        titles, catalogue = _own_titles(log, table), None
+        titles = titles_of(log, table) if "title" in log.rows else None
         log = replace(log, rows=log.rows.drop(columns="title", errors="ignore"))
         del table.columns  # a large file is not held while its rows are merged
         _describe(data := log.merged(), log, table)
     notices += filter(None, [hint])
+    catalogue = None
     if items is not None:
         layout = Layout(CATALOGUE_NAMES, "--items-columns", items_columns)
         with opened(items, layout, items_encoding, notices) as table:
@@ -139,15 +140,6 @@ def opened(
     if unused := list(filter(None, table.unused.values())):
         notices.append(f"Not used: {listed(unused)}.")
     notices += table.notices
-
-
-def _own_titles(log: Log, table: RawTable) -> pd.Series | None:
-    if "title" not in log.rows:
-        return None
-    if (titles := titles_of(log.rows["item"].to_numpy(), log.rows["title"])) is None:
-        table.notices.append(f"{table.heading('title')!r} does not name the items: ignored.")
-        return None
-    return titles.reindex(range(len(log.item_ids))).set_axis(log.item_ids)
 
 
 def _describe(data: Interactions, log: Log, table: RawTable) -> None:
