@@ -13,7 +13,9 @@ from pandas.tseries.api import guess_datetime_format
 
 NO_VALUE = ["", "-", "na", "n/a", "nan", "nat", "none", "null", "\\n"]
 NUMBER = r"-?\d+([.,]\d+)?([eE]\+?\d+)?"
-CLOCK = r"\d\d?:\d\d[\d:.]* ?(?:[aApP][mM])?"
+CLOCK = r"\d\d?:\d\d[\d:.]* ?(?:[aApP][mM])?(?: ?(?:UTC|GMT|Z|[+-]\d\d:?\d\d))?"
+YES_OR_NO = dict.fromkeys(["true", "t", "yes", "y"], "1")
+YES_OR_NO |= dict.fromkeys(["false", "f", "no", "n"], "0")
 WHOLE = r"^(-?\d+)[.,]0+$"
 GROUPED = r"-?[1-9]\d{0,2}(?:[.,' \xa0]\d{3})+"
 
@@ -91,11 +93,15 @@ def numbers(text: pd.Series) -> pd.Series:
 
 def counts(text: pd.Series, if_decimal: bool = False) -> pd.Series:
     """With yes and no as 1 and 0. 1,200 and 1.200 are over a thousand, unless `if_decimal`."""
-    text = text.str.lower().replace({"true": "1", "yes": "1", "false": "0", "no": "0"})
+    text = (
+        text.str.lower().replace(YES_OR_NO).str.replace(r"([.,]\d{3})[.,]00?$", r"\1", regex=True)
+    )
     text = text.str.replace(r"^\((.+)\)$|^(.+)-$", r"-\1\2", regex=True)  # as accountants write -1
     grouped = text.str.fullmatch(GROUPED)
     whole = numbers(text.mask(grouped, text.str.replace(r"[^-\d]", "", regex=True)))
-    return whole.mask(grouped & text.str.fullmatch(r"-?\d+[.,]\d+") & if_decimal, whole / 1000)
+    if if_decimal:
+        return whole.mask(grouped & text.str.fullmatch(r"-?\d+[.,]\d+"), whole / 1000)
+    return whole
 
 
 def times(text: pd.Series, date_format: str | None = None) -> pd.Series:
@@ -105,16 +111,15 @@ def times(text: pd.Series, date_format: str | None = None) -> pd.Series:
     return for_distinct(text, lambda distinct: _dated_times(distinct, date_format))
 
 
-def as_date(seconds: float) -> str:
-    return str(np.datetime64(int(seconds), "s")).replace("T", " ").removesuffix(" 00:00:00")
-
-
 def shown_time(text: str, time: float) -> str:
     """A time for people: as a date if it is one, or Unix time in any unit from 1973 to 2286."""
-    if not re.fullmatch(NUMBER, text):
-        return as_date(time)
-    units = (unit for unit in (1, 1e3, 1e6, 1e9) if 1e8 <= time / unit < 1e10)
-    return next((as_date(time / unit) for unit in units), text)
+    units = [1.0]
+    if re.fullmatch(NUMBER, text):
+        units = [unit for unit in (1, 1e3, 1e6, 1e9) if 1e8 <= time / unit < 1e10]
+    if not units:
+        return text
+    date = np.datetime64(int(time / units[0]), "s")
+    return str(date).replace("T", " ").removesuffix(" 00:00:00")
 
 
 def _dated_times(distinct: pd.Series, date_format: str | None) -> pd.Series:
