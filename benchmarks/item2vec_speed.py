@@ -1,5 +1,7 @@
 """The count matrix beside gensim on all pairs, at equal threads; and a large catalogue's memory."""
 
+import sys
+from pathlib import Path
 from time import perf_counter
 
 import generated
@@ -12,6 +14,9 @@ from recbook.data.catalogue import genre_flags
 from recbook.evaluation import splits
 from recbook.models import word2vec
 from recbook.models.item2vec import Item2Vec
+from recbook.reproduction.project import import_chapter
+
+genres = sys.modules[import_chapter(Path(__file__).parents[1] / "notebooks/item2vec") + "genres"]
 
 DIMENSIONS, EPOCHS = 128, 10
 

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from recbook.data import Interactions
 from recbook.models.families import RowModel, refuse_large_square
-from recbook.ranking import by_blocks
+from recbook.ranking import blocks, by_blocks
 
 DOUBLE_PRECISION = 1000  # up to this size it costs nothing to speak of
 
@@ -105,7 +105,12 @@ def _inverse_of_gram(rows: sparse.sparray, penalty: float) -> np.ndarray:
 
     by_blocks(fill, size, size)
     gram[np.diag_indices(size)] += penalty
-    try:  # The transpose is the same matrix, in the layout that LAPACK overwrites.
-        return scipy.linalg.inv(gram.T, overwrite_a=True, check_finite=False, assume_a="pos").T
-    except np.linalg.LinAlgError as error:
-        raise ValueError(f"regularisation={penalty:g} is too small for this data.") from error
+    # The transpose is the same matrix, in the layout that LAPACK overwrites.
+    factorise, invert = scipy.linalg.get_lapack_funcs(["potrf", "potri"], [gram])
+    _, failed = factorise(gram.T, lower=True, overwrite_a=True, clean=False)
+    if failed or invert(gram.T, lower=True, overwrite_c=True)[1]:
+        raise ValueError(f"regularisation={penalty:g} is too small for this data.")
+    for block in blocks(size, size):  # it has written only the upper triangle
+        gram[block, : block.start] = gram[: block.start, block].T
+        gram[block, block] = np.triu(gram[block, block]) + np.triu(gram[block, block], 1).T
+    return gram
