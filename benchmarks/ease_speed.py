@@ -1,5 +1,6 @@
 """EASE's fit beside LensKit's, which needs its own install: see `book/benchmarks.md`."""
 
+import os
 import tempfile
 from collections.abc import Callable
 from functools import partial
@@ -17,6 +18,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:  # first, while the peak is its own
         EASE().fit(data).save(file := Path(scratch, "ease.recbook"))
         print(f"Peak memory {peak_gigabytes():.2f} GB, file {file.stat().st_size / 1e9:.2f} GB")
+    os.environ["LK_NUM_BACKEND_THREADS"] = str(os.cpu_count())  # or it leaves both sides one
     from lenskit.data import from_interactions_df
     from lenskit.knn import EASEScorer
 

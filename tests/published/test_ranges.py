@@ -12,7 +12,7 @@ from recbook.publishing.sources import copy_book
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 # With other parameters, these retrain whole tables.
-COSTLY = ("reproduction", "harder_look")
+COSTLY = ("reproduction", "harder_look", "all_models")
 QUICKER = {"your_data/1_compare.ipynb": {"models": ["ease", "ials"]}}
 # Here the prose does not hold.
 WITH_A_NOTE = [("dmf/3_model.ipynb", "low"), ("foundations/2_measuring.ipynb", "low")]

@@ -14,7 +14,7 @@ import pytest
 
 import recbook.models
 from recbook.cli import main
-from recbook.data import Interactions
+from recbook.data import Interactions, load
 from recbook.models.order import RecentEASE
 from recbook.publishing.bench import Bench
 
@@ -78,6 +78,15 @@ def test_the_books_own_model_gets_its_record_back(chapter, kind, capfd):
     found = gaps(capfd.readouterr().out, kind.__name__)
     assert len(found) == (3 if chapter == "closing" else 4)
     assert np.abs(list(found.values())).max() <= kind.tolerance
+
+
+def test_compare_runs_the_closing_chapters_test_and_search():
+    load("ml-100k").interactions.to_frame().to_csv("films.csv", index=False)
+    found = recbook.compare("films.csv", models=["ease"], same_sitting=True, jobs=1)
+    records = Bench.of("closing", "ml-100k").records
+    (record,) = (r for r in records if r.columns["model"] == "EASE")
+    recorded = record.measurements["ndcg"].value
+    assert found.scores["ease"]["ndcg"].value == pytest.approx(recorded, abs=0.002)
 
 
 @pytest.fixture
