@@ -74,8 +74,9 @@ function item2vec({ directions }) {
   return (liked, bonus) => {
     const shares = liked.map((film) => scaled(Q[film], 1 / liked.length));
     const mean = total(shares);
-    const scores = Q.map((q, film) => dot(q, mean) + bonus * Math.log1p(counts[film]));
-    return { scores, terms: (film) => times(shares, Q[film]) };
+    const withoutBonus = Q.map((q) => dot(q, mean));
+    const scores = withoutBonus.map((cosine, film) => cosine + bonus * Math.log1p(counts[film]));
+    return { scores, withoutBonus, terms: (film) => times(shares, Q[film]) };
   };
 }
 
@@ -108,6 +109,9 @@ const state = remember({
   bonus: fields.choice(bonuses, popularity),
 });
 
+/** A press puts another film under the finger, which the second half of a double tap would hit. */
+const once = (action) => (event) => event.detail < 2 && action();
+
 function like(film) {
   const liked = [...state.now.liked, ids[film]];
   if (areFilms(liked)) state.set({ liked });
@@ -125,7 +129,7 @@ function drawLiked(liked) {
   const chips = cleared(".liked");
   liked.forEach((id, place) => {
     const title = titles[positions.get(id)];
-    const remove = () => keepOnly(liked.toSpliced(place, 1), place);
+    const remove = once(() => keepOnly(liked.toSpliced(place, 1), place));
     button(chips, `${title} ✕`, remove, { ariaLabel: `Remove ${title}` });
   });
   if (liked.length) button(chips, "Clear", () => keepOnly([], 0), { className: "link" });
@@ -148,19 +152,26 @@ function makeColumn({ name, score }) {
   return { section, rows };
 }
 
-function drawColumn({ rows }, { answer, digits }, liked, bonus) {
-  const { scores, terms } = answer(liked, bonus);
+function best(scores, liked) {
   const unseen = [...ids.keys()].filter((film) => !liked.includes(film));
-  unseen.sort((a, b) => scores[b] - scores[a] || counts[b] - counts[a]);
+  return unseen.sort((a, b) => scores[b] - scores[a] || counts[b] - counts[a]).slice(0, LENGTH);
+}
+
+function drawColumn({ rows }, { answer, digits }, liked, bonus) {
+  const { scores, terms, withoutBonus } = answer(liked, bonus);
+  const listed = best(scores, liked);
+  const byTaste = withoutBonus ? best(withoutBonus, liked) : listed;
   rows.forEach(({ link, about }, rank) => {
-    const film = unseen[rank];
+    const film = listed[rank];
     link.textContent = titles[film];
-    link.onclick = () => like(film);
+    link.onclick = once(() => like(film));
     about.replaceChildren();
     number(about, scores[film], digits);
-    if (terms && liked.length > 1) {
+    if (!byTaste.includes(film)) about.append(", because it is popular");
+    else if (terms && liked.length > 1) {
       about.append(", because of ");
-      add(about, "i", { textContent: titles[liked[argmax(terms(film))]].replace(/ \(.*/, "") });
+      const title = titles[liked[argmax(terms(film))]];
+      add(about, "i", { textContent: title.replace(/ \(.*\) \(/, " (") });
     }
   });
 }

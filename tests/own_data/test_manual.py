@@ -1,17 +1,31 @@
-"""The manual's page about a reader's own model runs as it is printed."""
+"""The manual's examples in Python run as they are printed."""
 
 import re
 import runpy
 from pathlib import Path
 
-PAGE = Path(__file__).parents[2] / "book/your_model.md"
+import pytest
+
+BOOK = Path(__file__).parents[2] / "book"
 
 
-def test_the_page_goes_from_a_model_to_a_table(tmp_path, monkeypatch):
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    def run(page):
+        blocks = re.findall(r"```python\n(.*?)```", (BOOK / page).read_text("utf-8"), re.DOTALL)
+        Path("page.py").write_text("\n".join(blocks), "utf-8")
+        return runpy.run_path("page.py")
+
     monkeypatch.chdir(tmp_path)
-    blocks = re.findall(r"```python\n(.*?)```", PAGE.read_text("utf-8"), re.DOTALL)
-    Path("page.py").write_text("\n".join(blocks), "utf-8")
-    found = runpy.run_path("page.py")["found"]
+    return run
+
+
+def test_the_librarys_page_saves_a_model_that_answers(run):
+    assert run("library.md")["model"].recommend("c", n=1)["item"].tolist() == ["y"]
+
+
+def test_the_page_goes_from_a_model_to_a_table(run):
+    found = run("your_model.md")["found"]
     assert found.tried().model.value_counts().to_dict() == {"Walk": 5, "ease": 5, "item-knn": 5}
     gain = found.ranked["Walk"] - found.ranked["popular"]
     assert gain.low > 0

@@ -36,7 +36,7 @@ def test_titles_are_found_as_people_type_them(show):
     for typed, title in {
         "Les Miserables": 7, "Wall-E": 9, "les miserables 2012": 8, "walle": 9, "Her": 5, "Pi": 6,
         "Schindler’s List": 10, "the godfather": 1, "godfather ii": 0, "il postino": 11,
-        "empire strikes": 3, "herc": 2, "royksopp": 12, "!!!": 13, "<img src": 14,
+        "empire strikes": 3, "herc": 2, "royksopp": 12, "!!!": 13, "godfather 2": 0, "<img src": 14,
     }.items():  # fmt: skip
         box.fill(typed)
         box.press("Enter")

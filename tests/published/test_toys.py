@@ -292,7 +292,8 @@ def test_the_playground_recommends_what_the_library_does(show, liked):
         assert scores == pytest.approx(everything.to_numpy()[:8], **close), name
         assert scores == pytest.approx(everything[likes.item_ids[listed]].to_numpy(), **close), name
 
-        terms = model.contributions(history, np.array(listed))
+        if (terms := model.contributions(np.array(listed))) is not None:
+            terms = terms[:, history].T
         if name == "iALS":
             Q = model.item_vectors.astype(float)
             system = Q.T @ Q + (model.confidence - 1) * Q[history].T @ Q[history]
@@ -300,7 +301,23 @@ def test_the_playground_recommends_what_the_library_does(show, liked):
             terms = model.confidence * Q[history] @ np.linalg.solve(system, Q[listed].T)
             assert terms.sum(axis=0) == pytest.approx(scores, **close)
         reasons = [] if terms is None or len(liked) < 2 else titles[history[terms.argmax(axis=0)]]
-        assert page.locator(f"{column} i").all_inner_texts() == [r.split(" (")[0] for r in reasons]
+        if name == "item2vec":
+            cosines = model.directions @ model.directions[history].mean(axis=0)
+            cosines[history] = -np.inf
+            by_taste = np.isin(listed, np.argsort(-cosines)[:8])
+            expect(page.locator(column).get_by_text("it is popular")).to_have_count(sum(~by_taste))
+            reasons = [reason for reason, kept in zip(reasons, by_taste) if kept]
+        short = [f"{reason.split(' (')[0]} {reason[-6:]}" for reason in reasons]
+        assert page.locator(f"{column} i").all_inner_texts() == short
+
+
+def test_a_double_tap_adds_or_removes_one_film(show):
+    page = show(run_playground()[1].html, query="playground.liked=1_1214_4973")
+    films = page.get_by_role("button", name="Remove")
+    page.locator("section[aria-label=EASE] button").first.dblclick()
+    expect(films).to_have_count(4)
+    films.first.dblclick()
+    expect(films).to_have_count(3)
 
 
 def test_the_playgrounds_list_is_edited_by_keyboard_and_touch(show):

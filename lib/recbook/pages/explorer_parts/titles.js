@@ -3,6 +3,7 @@
 const { add, setAttributes } = parts.dom;
 const SUGGESTIONS = 6;
 const PLAIN_LETTERS = { ø: "o", ß: "ss", æ: "ae", œ: "oe", ł: "l", ð: "d", "&": " and " };
+const SEQUELS = new Map("ii iii iv v vi vii viii ix".split(" ").map((roman, n) => [roman, n + 2]));
 const ARTICLE_LAST = /^(.*), (the|an?|l[aeo]s?|l['’]|el|il|der|die|das)$/i;
 
 /** The words of a text, without case, accents or punctuation. */
@@ -12,6 +13,9 @@ function words(text) {
   // Some bands have a name that is all punctuation.
   return plain.match(/[\p{L}\p{N}]+/gu) ?? lower.match(/\S+/g) ?? [];
 }
+
+/** A title's words, and the figure for each Roman numeral among them. */
+const withFigures = (own) => [...own, ...own.flatMap((word) => SEQUELS.get(word)?.toString() ?? [])];
 
 const squeezed = (text) => words(text).join("");
 
@@ -31,7 +35,7 @@ function fullNames(title) {
 function searcher(titles, likes) {
   let entries = null;
   return (query) => {
-    entries ??= titles.map((title) => ({ words: words(title), names: fullNames(title) }));
+    entries ??= titles.map((title) => ({ words: withFigures(words(title)), names: fullNames(title) }));
     const typed = words(query);
     const whole = typed.join("");
     if (!whole) return [];
