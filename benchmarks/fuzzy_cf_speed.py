@@ -1,5 +1,7 @@
 """Fit and predict one ML-100K fold, beside Surprise's item Pearson kNN."""
 
+from typing import Literal
+
 import numpy as np
 import surprise
 from timing import race
@@ -21,7 +23,7 @@ def main() -> None:
         model = surprise.KNNWithMeans(sim_options=options, verbose=False).fit(trainset)
         return np.array([prediction.est for prediction in model.test(testset)])
 
-    def ours(method: str) -> np.ndarray:
+    def ours(method: Literal["fcm", "none"]) -> np.ndarray:
         # A fresh view of the rows, so that no matrix is left over from the last round.
         model = FuzzyCF(method=method).fit(train[:], movielens.items)
         return model.predict(pairs.user, pairs["item"])

@@ -15,7 +15,7 @@ from recbook.reproduction.runs import this_machine
 
 
 def write_generated(root: Path, logs: Logs, folder: Path) -> None:
-    rows = []
+    rows: list[dict[str, str]] = []
     for chapter in chapter_titles(root):
         ran = [log for path, log in logs.items() if path.parent.name == chapter]
         whole = len(ran) == len([*root.glob(f"notebooks/{chapter}/*.ipynb")])

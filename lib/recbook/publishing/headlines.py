@@ -33,7 +33,8 @@ def headlines(root: Path) -> str:
     parts = []
     for chapter, title in chapter_titles(root).items():
         lines = [
-            f"- *{as_text(row['claim'])}:* **{row['verdict']}.** {as_text(row.get('finding', ''))}\n"
+            f"- *{as_text(row['claim'])}:* **{row['verdict']}.** "
+            f"{as_text(row.get('finding', ''))}\n"
             for row in read_rows(claims_path(root, chapter))
             if row.get("main") != "no"
         ]

@@ -15,7 +15,10 @@ function words(text) {
 }
 
 /** A title's words, and the figure for each Roman numeral among them. */
-const withFigures = (own) => [...own, ...own.flatMap((word) => SEQUELS.get(word)?.toString() ?? [])];
+const withFigures = (own) => [
+  ...own,
+  ...own.flatMap((word) => SEQUELS.get(word)?.toString() ?? []),
+];
 
 const squeezed = (text) => words(text).join("");
 
@@ -35,7 +38,10 @@ function fullNames(title) {
 function searcher(titles, likes) {
   let entries = null;
   return (query) => {
-    entries ??= titles.map((title) => ({ words: withFigures(words(title)), names: fullNames(title) }));
+    entries ??= titles.map((title) => ({
+      words: withFigures(words(title)),
+      names: fullNames(title),
+    }));
     const typed = words(query);
     const whole = typed.join("");
     if (!whole) return [];
