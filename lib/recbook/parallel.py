@@ -52,6 +52,8 @@ def _numbered(number: int, call: Callable[[], Result]) -> tuple[int, Result]:
 
 # A worker that has grown large is replaced, and nothing is lost.
 warnings.filterwarnings("ignore", "A worker stopped while some jobs were given", UserWarning)
+# After an error we drop the other calls on purpose, and the error should stand alone.
+warnings.filterwarnings("ignore", ".*You could benefit from adjusting the input task", UserWarning)
 
 
 def _cores(jobs: int) -> joblib.parallel_config:

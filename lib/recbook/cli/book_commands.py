@@ -59,7 +59,7 @@ def init(options: Namespace) -> None:
     from recbook.publishing.sources import copy_book
 
     copy_book(options.folder)
-    print(f"The book's sources are in {options.folder}. Run `recbook build` there.")
+    print(f"The book's sources are in '{options.folder}'. Run `recbook build` there.")
 
 
 def new(options: Namespace) -> None:
