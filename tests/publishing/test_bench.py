@@ -40,7 +40,10 @@ def test_the_manuals_page_runs_as_it_is_printed():
     for language, code in re.findall(r"```(sh|python)\n(.*?)```", PAGE.read_text(), re.DOTALL):
         command = ["sh", "-ec", code] if language == "sh" else [sys.executable, "-c", code]
         printed.append(subprocess.check_output(command, env=os.environ | {"PATH": path}, text=True))
-    assert gaps(printed[2], "Popularity") == {"HR@10": (0, 0), "NDCG@10": (0, 0)}
+    same = gaps(printed[2], "Popularity")
+    assert same.keys() == {"HR@10", "NDCG@10"}
+    # A record keeps each resampled value in one byte, which leaves a trace of a margin.
+    assert all(gap == 0 and margin < 0.001 for gap, margin in same.values())
     gap, margin = gaps(printed[3], "Popularity")["NDCG@10"]
     assert gap > margin > 0
 

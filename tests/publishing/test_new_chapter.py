@@ -13,6 +13,7 @@ from recbook.cli import main
 
 ROOT = Path(__file__).parents[2]
 TITLE = 'Walks: "a" <b>*$x$'
+SHOWN = "Walks: “a” <b>*$x$"  # Sphinx curls the quotes
 
 
 def text(page):
@@ -29,9 +30,9 @@ def test_a_new_chapter_runs_and_reaches_the_claims_and_the_readme(tmp_path, monk
     )
     assert main([*new[:-1], TITLE]) == main(build) == 0
     page = text("notebooks/rp3/1_reproduction.html")
-    assert TITLE in page and "your own run" in page and "does not hold for yours" not in page
+    assert SHOWN in page and "your own run" in page and "does not hold for yours" not in page
     assert "was not run" in text("notebooks/dmf/4_reproduction.html")
-    for words in (TITLE, "On ml-100k, damping changes NDCG@10", "nce beats ce"):
+    for words in (SHOWN, "On ml-100k, damping changes NDCG@10", "nce beats ce"):
         assert words in text("book/claims.html")
     assert not list(tmp_path.glob("data/results/rp3.*"))
 

@@ -5,7 +5,7 @@ import os
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
-from subprocess import Popen
+from subprocess import DEVNULL, Popen
 from typing import Any
 
 import nbformat
@@ -62,6 +62,7 @@ class Kernels:
         except RuntimeError as error:
             raise RecbookError(f"{name} failed: {error}") from error
         executed.cells.pop()
+        del executed.metadata.papermill["input_path"]  # a second copy of the whole notebook
         nbformat.write(executed, output)
 
     def close(self) -> None:
@@ -80,7 +81,8 @@ class Kernels:
                 return KernelSpecManager(kernel_dirs=[])
 
             async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
-                await super().start_kernel(**options | launch)
+                # What the cells write comes as messages. The rest is the noise of shutting down.
+                await super().start_kernel(**options | launch, stderr=DEVNULL)
                 assert isinstance(self.provisioner, LocalProvisioner) and self.provisioner.process
                 kernels.processes.append(self.provisioner.process)
                 if kernels.closed:  # while this one was starting
