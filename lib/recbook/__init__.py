@@ -1,9 +1,13 @@
 """Recommender papers, derived, implemented and checked against tuned baselines."""
 
+import warnings
 from importlib import import_module
 from typing import Any
 
 __version__ = "0.1.0"
+
+# In a notebook, importing pooch or implicit asks for widgets, for bars that we never show.
+warnings.filterwarnings("ignore", "IProgress not found")
 
 HOMES = {
     **dict.fromkeys(["compare", "recommend", "similar", "train", "vectors"], "recbook.api"),
