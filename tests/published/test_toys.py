@@ -15,8 +15,8 @@ import torch
 from playwright.sync_api import expect
 from scipy import stats
 
-from recbook import display, plots
 from recbook.models import Popularity, clustering
+from recbook.pages import display, plots
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 
@@ -305,7 +305,7 @@ def test_the_playground_recommends_what_the_library_does(show, liked):
             cosines = model.directions @ model.directions[history].mean(axis=0)
             cosines[history] = -np.inf
             by_taste = np.isin(listed, np.argsort(-cosines)[:8])
-            expect(page.locator(column).get_by_text("it is popular")).to_have_count(sum(~by_taste))
+            assert page.locator(column).get_by_text("it is popular").count() == sum(~by_taste)
             reasons = [reason for reason, kept in zip(reasons, by_taste) if kept]
         short = [f"{reason.split(' (')[0]} {reason[-6:]}" for reason in reasons]
         assert page.locator(f"{column} i").all_inner_texts() == short
