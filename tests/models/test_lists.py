@@ -66,7 +66,8 @@ def test_one_user_with_everything_does_not_fill_the_memory(table):
     ordinary = [(user, (user + step) % 50) for user in range(120) for step in range(5)]
     data = table(*ordinary, *[(999, item) for item in range(6000)])
     tracemalloc.start()
-    model = ItemKNN().fit(data)
+    with threadpool_limits(1):  # each thread holds a block of its own
+        model = ItemKNN().fit(data)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 2e8  # keeping every tie would take over 400 MB
