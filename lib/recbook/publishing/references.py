@@ -6,9 +6,9 @@ import nbformat
 from pybtex.database import Entry, parse_file
 from pybtex.richtext import Text
 
+from recbook.publishing.kernel import KERNELSPEC
+
 INTRODUCTION = "# References\n\nThe works are in the order of their first authors' names."
-# The page has no code, but without a kernel's name JupyterLab asks for one.
-KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
 def references(root: Path) -> nbformat.NotebookNode:
@@ -19,7 +19,8 @@ def references(root: Path) -> nbformat.NotebookNode:
     new = nbformat.v4
     return new.new_notebook(
         cells=[new.new_markdown_cell(text, id=key) for key, text in cells.items()],
-        metadata={"kernelspec": KERNEL},
+        # The page has no code, but without a kernel's name JupyterLab asks for one.
+        metadata={"kernelspec": KERNELSPEC},
     )
 
 
