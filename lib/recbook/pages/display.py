@@ -1,7 +1,8 @@
 """What a notebook shows besides figures: computed prose, tables and explorers."""
 
 import json
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
 from textwrap import dedent
@@ -61,14 +62,23 @@ class Table:
     folded: str = ""  # if given, the table opens on a click on this text
     labelled: bool = True  # show the row labels
     prose: bool = False  # cells are sentences, which wrap and align left
+    emphasis: dict[tuple, str] = field(default_factory=dict)  # a tag, "b" or "u", by row and column
+    details: "Table | None" = None  # stands beneath it
 
     def _repr_html_(self) -> str:
         # As the columns' name, the rows' heading takes the corner and not a line of its own.
         frame = self.frame.rename_axis(index=None, columns=self.frame.index.name)
+        for (row, column), tag in self.emphasis.items():
+            if row in frame.index and column in frame:  # a page may have dropped it
+                frame.loc[row, column] = f"\ue000{tag}{frame.loc[row, column]}\ue000"
         cells = frame.to_html(border=0, index=self.labelled, na_rep="")
+        cells = re.sub(
+            "\ue000([bu])(.*?)\ue000", r"<\1>\2</\1>", cells
+        )  # pandas has escaped the rest
         classes = f"recbook-table {NOT_MATH}" + " prose" * self.prose
         note = f"<p><small>{escape(self.note)}</small></p>" if self.note else ""
         html = f'<div class="{classes}"><div>{cells}</div>{note}</div>'
+        html += self.details._repr_html_() if self.details else ""
         if self.folded:
             return f"<details><summary>{escape(self.folded)}</summary>{html}</details>"
         return html

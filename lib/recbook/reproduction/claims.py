@@ -48,6 +48,11 @@ def relative(gain: Estimate, less_is_better: bool) -> Estimate:
     return gain / Estimate(dict.fromkeys(gain.by_seed, rival.pooled))
 
 
+def in_percent(gain: Estimate) -> Estimate:
+    """A difference in the unit of the verdicts, for a page's prose."""
+    return relative(gain, gain.metric in ERRORS) / 0.01
+
+
 def judge(
     gain: Estimate, reported_gain: float | None, less_is_better: bool, no_worse: bool
 ) -> dict[str, str]:

@@ -19,6 +19,7 @@ class Forest:
     rows: list[dict[str, str]]
     brief: bool = False  # leave out the sources and each data set's own gain
     root: str | None = None  # the way from the page to the site's root, for links to the evidence
+    key: bool = True  # say how to read the bars
 
     def _ordered(self) -> list[dict[str, str]]:
         claims = list(dict.fromkeys(row["claim"] for row in self.rows))
@@ -26,8 +27,8 @@ class Forest:
 
     def _repr_html_(self) -> str:
         return TEMPLATES.get_template("forest.html").render(
-            rows=self._ordered(), brief=self.brief, root=self.root, percent=percent,
-            sizes=_in_sizes, place=_place, reach=REACH, by_data_set=_by_data_set,
+            rows=self._ordered(), brief=self.brief, key=self.key, root=self.root,
+            percent=percent, sizes=_in_sizes, place=_place, reach=REACH, by_data_set=_by_data_set,
         )  # fmt: skip
 
     def __repr__(self) -> str:

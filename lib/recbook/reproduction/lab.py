@@ -16,8 +16,9 @@ from recbook.reproduction import claims
 from recbook.reproduction.forest import Forest
 from recbook.reproduction.project import Context, NotebookLog, find_root
 from recbook.reproduction.rechecks import chosen_epoch
-from recbook.reproduction.results import RECOMPUTED, UNRECORDED, Results, estimates
+from recbook.reproduction.results import Results, estimates
 from recbook.reproduction.runs import Run
+from recbook.reproduction.tables import RECOMPUTED, UNRECORDED
 from recbook.reproduction.workbench import Workbench
 
 PROFILES = ("quick", "full")
@@ -184,6 +185,17 @@ class Lab:
         others = [r for r in self.log.claims if any(r[name] != row[name] for name in same)]
         self.log.claims = [*others, row]
         self._save_log()
+
+    def judge(self, claim: str, tests: Mapping[str, Estimate], **about: Any) -> Forest:
+        """A claim's tests by name, the main one first. Returns its verdict, to show in place.
+
+        `about` is as for `claim`. With `main=False`, all are further tests.
+        """
+        for n, (test, gain) in enumerate(tests.items()):
+            main = about.get("main", True) and n == 0
+            self.claim(claim, test=test, gain=gain, **about | {"main": main})
+        rows = [row for row in self.log.claims if row["claim"] == claim and row["test"] in tests]
+        return Forest(rows, key=False)
 
     def verdicts(self) -> Forest:
         """The claims that this page has judged."""

@@ -4,20 +4,12 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import pandas as pd
-
 from recbook.evaluation.intervals import Estimate
 from recbook.evaluation.metrics import title
 from recbook.evaluation.protocols import Measurements
 from recbook.pages.display import Table
-from recbook.reproduction.rechecks import UNCHECKED
 from recbook.reproduction.runs import Run
-
-RECOMPUTED, UNRECORDED = "✓", "✎"
-KEY = {
-    RECOMPUTED: "this build retrained it with the first seed, and it matched the record.",
-    UNRECORDED: "your own run, not the recorded one.",
-}
+from recbook.reproduction.tables import Cell, as_table
 
 
 @dataclass
@@ -47,22 +39,23 @@ class Results:
         return {int(epoch): found for (name, _, epoch), found in parts if epoch and name == metric}
 
     def table(
-        self, headings: Mapping[str, str], folded: bool | str = False, by: str | None = None
+        self,
+        headings: Mapping[str, str],
+        folded: bool | str = False,
+        by: str | None = None,
+        contest: bool = True,
     ) -> Table:
-        """One row a label, one column for each `heading: metric`. `by` heads the rows."""
-        rows = {
-            f"{_name(label)} {self.marks[label]}".strip(): {
-                heading: cell(found[metric]) if metric in found else ""
-                for heading, metric in headings.items()
-            }
+        """One row a label, one column for each `heading: metric`. `by` heads the rows.
+
+        In a `contest`, the best on each data set is marked, and so are those level with it.
+        """
+        cells = [
+            Cell(_name(label), heading, found[metric], self.marks[label], heading)
             for label, found in self.estimates.items()
-        }
-        frame = pd.DataFrame.from_dict(rows, orient="index").rename_axis(by)
-        table = self._table(frame, folded, self.marks)
-        unchecked = [heading for heading, metric in headings.items() if metric in UNCHECKED]
-        if unchecked and RECOMPUTED in self.marks.values():
-            table.note += f" The ✓ does not cover: {', '.join(unchecked)}."
-        return table
+            for heading, metric in headings.items()
+            if metric in found
+        ]
+        return as_table(cells, "", folded, by, contest)
 
     def grid(
         self,
@@ -70,25 +63,17 @@ class Results:
         folded: bool | str = False,
         transpose: bool = False,
         by: str | None = None,
+        contest: bool = True,
     ) -> Table:
-        """One metric, with pair labels spread over rows and columns. `by` heads the rows."""
-        marks = self.marks
-        if metric in UNCHECKED:
-            marks = {label: mark.replace(RECOMPUTED, "") for label, mark in marks.items()}
-        rows = {
-            row: {c: f"{cell(e)} {marks[row, c]}".strip() for c, e in columns.items()}
-            for row, columns in self.series(metric).items()
-        }
-        frame = pd.DataFrame(list(rows.values()), index=list(rows))
-        frame = (frame.T if transpose else frame).rename_axis(by)
-        return self._table(frame, folded, marks, f"{title(metric)}. ")
+        """One metric, with pair labels spread over rows and columns. `by` heads the rows.
 
-    def _table(self, frame: pd.DataFrame, folded: bool | str, marks: dict, note: str = "") -> Table:
-        if frame.map(lambda text: "±" in str(text)).any(axis=None):
-            note += "Mean ± 95 % interval (standard deviation over seeds)."
-        note += "".join(f" {mark} {KEY[mark]}" for mark in KEY if mark in marks.values())
-        prompt = "The numbers behind the figure" if folded is True else folded or ""
-        return Table(frame, note, prompt)
+        In a `contest`, the labels that share their second part compete.
+        """
+        cells = []
+        for (first, second), found in self.column(metric).items():
+            row, column = (second, first) if transpose else (first, second)
+            cells.append(Cell(row, column, found, self.marks[first, second], second))
+        return as_table(cells, f"{title(metric)}.", folded, by, contest)
 
 
 def estimates(
@@ -114,15 +99,6 @@ def _held_back(run: Run, found: Measurements, at_edges: Iterable[str]) -> Iterat
     for name in at_edges:
         setting = name.replace("_", " ")
         yield f"{model}'s best value of {setting} lies at an edge of its grid on {dataset}"
-
-
-def cell(estimate: Estimate) -> str:
-    if estimate.pooled.shifts is None:
-        if 0 < estimate.value < 0.001:
-            return "under 0.001"
-        return f"{estimate.value:,.0f}" if estimate.value >= 100 else f"{estimate.value:.3g}"
-    spread = "" if pd.isna(estimate.spread) else f" ({estimate.spread:.3f})"
-    return f"{estimate:.3f}" + spread
 
 
 def _name(label: Hashable) -> str:

@@ -13,18 +13,28 @@ from recbook.models.settings import Widths
 class TowerSettings(TorchModel):
     widths: Widths = (128, 64)
     # The paper's equations have a ReLU after every layer but the first; the release, but the last.
-    activations: Literal["paper", "release"] = "paper"
+    activations: Literal["paper", "release", "every", "none"] = "paper"
     # The paper draws N(0, 0.01²) and has no first bias; the release draws by Xavier's rule.
     start: Literal["paper", "release"] = "paper"
     learning_rate: PositiveFloat = 1e-3
     clip: PositiveFloat | None = None  # hold the gradient's norm to this times its running mean
     epochs: PositiveInt = 30
 
+    @property
+    def rectified(self) -> list[bool]:
+        """For each layer, whether a ReLU follows it."""
+        last = len(self.widths) - 1
+        return [
+            {"paper": n > 0, "release": n < last, "every": True, "none": False}[self.activations]
+            for n in range(last + 1)
+        ]
+
 
 @dataclass(kw_only=True)
 class PairSettings(TowerSettings):
     loss: Literal["nce", "ce", "squared"] = "nce"
-    inputs: Literal["ratings", "binary", "ids", "scrambled"] = "ratings"  # ids: latent factors
+    # The last three are controls: latent factors, fixed random vectors, and misplaced ratings.
+    inputs: Literal["ratings", "binary", "ids", "random", "scrambled"] = "ratings"
     negatives: PositiveInt = 7
     # Draw the negatives once, or afresh each epoch; "uniform" draws their users afresh too.
     sampling: Literal["once", "epoch", "uniform"] = "once"
@@ -34,14 +44,18 @@ class PairSettings(TowerSettings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.remove_cell and self.inputs not in ("ratings", "binary"):
+        if self.remove_cell and not self.reads_rows:
             raise ValueError(f"With remove_cell, inputs cannot be {self.inputs!r}.")
+
+    @property
+    def reads_rows(self) -> bool:
+        return self.inputs in ("ratings", "binary")
 
 
 @dataclass(kw_only=True)
 class SoftmaxSettings(TowerSettings):
     widths: Widths = (256,)
-    activations: Literal["paper", "release"] = "release"
+    activations: Literal["paper", "release", "every", "none"] = "release"
     learning_rate: PositiveFloat = 5e-4
     epochs: PositiveInt = 100
     temperature: PositiveFloat = 0.07

@@ -23,6 +23,7 @@ from recbook.models.neural import (
 from recbook.models.steps import limited, step_limit
 
 CLAMP = 1e-6  # the paper's Eq. 13
+RANDOM_INPUTS = 256  # the entries of a fixed random vector
 NORM_MEMORY = 0.9  # of the running mean that clipping compares a gradient with
 
 
@@ -31,7 +32,7 @@ class Tower(nn.Module):
 
     def __init__(self, inputs: int, model: TowerSettings, generator: torch.Generator) -> None:
         super().__init__()
-        xavier, self.activations = model.start == "release", model.activations
+        xavier, self.rectified = model.start == "release", model.rectified
         first, *later = (
             nn.Parameter(
                 torch.randn(shape, generator=generator)
@@ -47,12 +48,9 @@ class Tower(nn.Module):
         """From the first matrix product to a vector of length 1. It overwrites `layer`."""
         for bias in self.first_bias:
             layer += bias
-        for weights, bias in zip(self.weights, self.biases):
-            if self.activations == "paper":
-                layer = torch.addmm(bias, layer, weights).relu_()
-            else:
-                layer = torch.addmm(bias, layer.relu_(), weights)
-        return functional.normalize(layer)
+        for weights, bias, rectified in zip(self.weights, self.biases, self.rectified):
+            layer = torch.addmm(bias, layer.relu_() if rectified else layer, weights)
+        return functional.normalize(layer.relu_() if self.rectified[-1] else layer)
 
 
 class Training(ABC):
@@ -110,6 +108,9 @@ class PairTraining(Training):
         sides = [matrix, matrix.T.tocsr()]
         if model.inputs == "ids":
             sides = [sparse.eye_array(side.shape[0], format="csr") for side in sides]
+        if model.inputs == "random":
+            shapes = [(side.shape[0], RANDOM_INPUTS) for side in sides]
+            sides = [sparse.csr_array(self.rng.standard_normal(s, np.float32)) for s in shapes]
         if model.inputs == "scrambled":
             sides = [self._scrambled(side) for side in sides]
         super().__init__(model, *sides)

@@ -32,14 +32,12 @@ class TwoTowers(TowerSettings, VectorModel):
         """The tower's output for a row that holds `values` at `items`, and zeros elsewhere."""
         depth = len(self.widths)
         (first, *later), biases = self.user_layers[:depth], self.user_layers[depth:]
-        layer = values @ first[items]
-        if self.start == "release":
-            layer, biases = layer + biases[0], biases[1:]
-        for weights, bias in zip(later, biases):
-            if self.activations == "paper":
-                layer = np.maximum(layer @ weights + bias, 0)
-            else:
-                layer = np.maximum(layer, 0) @ weights + bias
+        if self.start == "paper":  # its first layer has no bias
+            biases = [np.zeros(1, np.float32), *biases]
+        layer = values
+        for weights, bias, rectified in zip([first[items], *later], biases, self.rectified):
+            layer = layer @ weights + bias
+            layer = np.maximum(layer, 0) if rectified else layer
         return unit_rows(layer[None])[0]
 
 
@@ -63,7 +61,7 @@ class DMF(PairSettings, TwoTowers):
         return self._run(training)
 
     def fold_in(self, history: Interactions) -> np.ndarray:
-        if self.inputs in ("ids", "scrambled"):  # these towers cannot read a new user's row
+        if not self.reads_rows:
             return super().fold_in(history)
         ratings = self._on_positive_scale(history).ratings
         values = np.ones(len(history)) if self.inputs == "binary" else ratings
