@@ -88,6 +88,8 @@ class Item2Vec(ItemVectors, TorchModel):
     subsample: PositiveFloat | None = 1e-3  # the paper's ρ
     vectors: Literal["input", "output", "sum", "concatenation"] = "input"
     strength: NonNegativeFloat = 0.0  # each star below the top divides a row's weight by 2 ** this
+    # Divide each pair's count by its basket's size: the paper's 1/K. A window does so by itself.
+    per_basket: bool = False
     # These need the windows engine:
     window: PositiveInt = 5
     order: Literal["shuffled", "time"] = "shuffled"
@@ -139,7 +141,10 @@ class Item2Vec(ItemVectors, TorchModel):
         from recbook.models.neural import on_device, usable_device
         from recbook.models.pair_loss import PairLoss, pair_counts
 
-        counts = pair_counts(self.train.matrix(self._kept_share())[:, present])
+        weights = self._kept_share()
+        if self.per_basket:  # a pair counts as the product of its two weights
+            weights = weights / np.sqrt(np.bincount(self.train.users, weights))[self.train.users]
+        counts = pair_counts(self.train.matrix(weights)[:, present])
         noise = (self.train.item_counts[present] ** self.exponent).astype(np.float32)
         device = usable_device(self.device)
         shares = on_device(noise / noise.sum(), device)

@@ -65,7 +65,7 @@ def _ials(data: "Facts") -> dict[str, list]:
     return {
         "regularisation": _around(penalty, 1.6),
         "confidence": _around(confidence, 2, 5),
-        "factors": [64, 128, 32],
+        "factors": [64, 128, 256, 32],
         "epochs": [15],
     }
 
@@ -87,14 +87,30 @@ def _fuzzy_cf(data: "Facts") -> dict[str, list]:
 def _item2vec(data: "Facts") -> dict[str, list]:
     from recbook.models.item2vec import SMALL_CATALOGUE
 
-    large = data.ratings >= LARGE
+    large, counts = data.ratings >= LARGE, data.items <= SMALL_CATALOGUE
     return {
         "popularity": [0.06, 0.15, 0.02, 0.3, 0.0],
         "dimensions": [40, 128, 20],
-        "engine": ["counts" if data.items <= SMALL_CATALOGUE else "windows"],
+        "exponent": [0.75, 0.25, 1.0],
+        "subsample": [1e-3, 1e-4, 1e-2],
+        **({"per_basket": [False, True]} if counts else {"window": [5, 10]}),
+        "engine": ["counts" if counts else "windows"],
         "negatives": [5 if large else 15],
         "epochs": [10 if large else 20],
     }
+
+
+def _dmf(data: "Facts") -> dict[str, list]:
+    """The towers of the code release, which validation prefers to the equations'."""
+    return {
+        "learning_rate": [3e-3, 1e-2, 1e-3],
+        "loss": ["ce", "nce"] if data.has_stars else ["ce"],
+        "widths": [(128, 64), (256, 128), (128,)],
+        "negatives": [7, 15, 3],
+        "inputs": ["binary", "ratings"] if data.has_stars else ["binary"],
+        "activations": ["release"], "start": ["release"], "sampling": ["epoch"], "clip": [1.5],
+        "epochs": [8],
+    }  # fmt: skip
 
 
 def _mfm_hnn(data: "Facts") -> dict[str, list]:
@@ -105,6 +121,7 @@ def _mfm_hnn(data: "Facts") -> dict[str, list]:
         "user_penalty": _around(penalty, 2, 5),
         "item_penalty": _around(penalty, 2, 5),
         "confidence": _around(_confidence(data), 2, 3),
+        "factors": [32, 64, 128],
         "rounds": [2],
         "epochs": [10],
         "text_epochs": [6],
@@ -194,12 +211,9 @@ MODELS = {
     "dmf": Preset(
         "dmf.DMF",
         "passes a user's row and an item's column through two networks, and compares the results",
-        lambda _: {
-            "learning_rate": [1e-3, 3e-3, 3e-4], "loss": ["ce", "nce"],
-            "inputs": ["binary", "ratings"], "sampling": ["epoch"], "epochs": [12],
-        },
-        most_epochs=(20, 12), cost=25,
+        _dmf, most_epochs=(12, 8), cost=25,
         paper={
+            "activations": ("paper", "has, in its equations, a ReLU on each output"),
             "loss": ("nce", "weighs its loss by the ratings"),
             "inputs": ("ratings", "feeds the ratings to the networks"),
             "sampling": ("once", "draws its negatives once"),

@@ -14,6 +14,7 @@ LONGEST_WINDOW = 500  # a row costs time in proportion to the window
 @dataclass(kw_only=True)
 class AttentionSettings(TorchModel):
     width: PositiveInt = 64
+    layers: PositiveInt = 1
     heads: PositiveInt = 2
     window: Annotated[int, Field(gt=0, le=LONGEST_WINDOW)] = 50
     dropout: Dropout = 0.1

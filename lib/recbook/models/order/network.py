@@ -25,24 +25,34 @@ class Network(nn.Module):
         slopes = 0.25 ** torch.arange(1.0, model.heads + 1)
         self.distance_biases = nn.Parameter(-slopes[:, None] * torch.arange(model.window))
         shapes = [(width, width)] * 4 + [(width, 2 * width), (2 * width, width)]
-        self.layer = nn.ParameterList(random_weights(s, s[0] ** -0.5, rng) for s in shapes)
+        self.layer = nn.ParameterList(
+            random_weights(shape, shape[0] ** -0.5, rng) for shape in shapes * model.layers
+        )
 
     def forward(
         self, items: torch.Tensor, owners: torch.Tensor, kept: torch.Tensor | float = 1.0
     ) -> torch.Tensor:
         """Windows × places → a vector for each place. `kept` is dropout's mask on the inputs."""
-        query, key, value, merge, expand, contract = self.layer
-        inputs = _levelled(functional.embedding(items, self.items)) * kept
+        vectors = _levelled(functional.embedding(items, self.items)) * kept
+        places = torch.arange(items.shape[1], device=items.device)
+        distances = places[:, None] - places
+        hidden = (distances < 0) | (owners[:, :, None] != owners[:, None])
+        biases = self.distance_biases[:, distances.clamp(min=0)]
+        biases = biases + torch.where(hidden, -1e9, 0.0)[:, None]
+        for first in range(0, len(self.layer), 6):
+            vectors = self._block(vectors, biases, *list(self.layer)[first : first + 6])
+        return vectors
+
+    def _block(
+        self, inputs: torch.Tensor, biases: torch.Tensor, *matrices: torch.Tensor
+    ) -> torch.Tensor:
+        query, key, value, merge, expand, contract = matrices
         queries, keys, values = (
             (inputs @ weights).unflatten(-1, (self.heads, -1)).transpose(1, 2)
             for weights in (query, key, value)
         )
-        places = torch.arange(items.shape[1], device=items.device)
-        distances = places[:, None] - places
-        hidden = (distances < 0) | (owners[:, :, None] != owners[:, None])
         logits = (queries / queries.shape[-1] ** 0.5) @ keys.mT
-        logits += self.distance_biases[:, distances.clamp(min=0)]
-        logits += torch.where(hidden, -1e9, 0.0)[:, None]
+        logits += biases
         mixed = inputs + (logits.softmax(-1) @ values).transpose(1, 2).flatten(2) @ merge
         return _levelled(mixed + (_levelled(mixed) @ expand).relu_() @ contract)
 
