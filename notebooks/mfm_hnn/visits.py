@@ -80,8 +80,13 @@ class NewItemVisits(Protocol):
     supply it and the other half are tested on it.
     """
 
+    redrawn: bool = (
+        False  # each seed makes other items new, so nothing is tuned on it
+    )
+
     def split(self, dataset: Dataset, seed: int = 0) -> Split:
-        data, rng = dataset.interactions, np.random.default_rng(0)
+        data = dataset.interactions
+        rng = np.random.default_rng(seed if self.redrawn else 0)
         fifths = rng.permutation(data.n_items) % splits.FOLDS
         writes = rng.permutation(data.n_users)[data.users] % 2 == 0
         fifth = fifths[data.items]

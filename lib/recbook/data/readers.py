@@ -124,6 +124,21 @@ def _foursquare_nyc(name: str, files: Files) -> Dataset:
     return Dataset(name, Interactions.from_frame(visits))
 
 
+def _foursquare_us(name: str, files: Files) -> Dataset:
+    """It comes in three parts: each user's earliest 70 %, next 10 % and latest 20 %.
+
+    A row's time is the number of its part.
+    """
+
+    def read(part: str, names: list[str]) -> pd.DataFrame:
+        return pd.read_csv(files[f"Foursquare_{part}.txt"], sep="\t", names=names)
+
+    parts = (read(part, ["user", "item", "visits"]) for part in ("train", "tune", "test"))
+    visits = pd.concat(part.assign(time=number) for number, part in enumerate(parts))
+    places = read("poi_coos", ["item", "latitude", "longitude"]).set_index("item")
+    return Dataset(name, Interactions.from_frame(visits), places)
+
+
 def _amazon_instruments(name: str, files: Files) -> Dataset:
     rows = pd.read_json(files["reviews_Musical_Instruments_5.json"], lines=True, dtype=False)
     rows = rows[["reviewerID", "asin", "overall", "unixReviewTime", "reviewText"]]
@@ -208,6 +223,7 @@ READERS: dict[str, Callable[[str, Files], Dataset]] = {
     "amazon-movies-sample": _amazon_movies_sample,
     "anime-sample": _anime_sample,
     "foursquare-nyc": _foursquare_nyc,
+    "foursquare-us": _foursquare_us,
     "amazon-instruments": _amazon_instruments,
     "amazon-toys": _amazon_toys,
     "ml-plots": _ml_plots,

@@ -32,13 +32,15 @@ class Trial:
     protocol: Protocol
     model: Model | Sequence[Model]
     seeds: int = 5
+    first_seed: int = 0
 
     def runs(self, device: str | None = None) -> list[Run]:
         models = [self.model] * self.seeds if isinstance(self.model, Model) else self.model
         models = [
             replace(m, device=device) if device and isinstance(m, TorchModel) else m for m in models
         ]
-        return [Run(self.dataset, self.protocol, replace(m, seed=s)) for s, m in enumerate(models)]
+        seeded = (replace(model, seed=seed) for seed, model in enumerate(models, self.first_seed))
+        return [Run(self.dataset, self.protocol, model) for model in seeded]
 
 
 class Lab:

@@ -36,6 +36,7 @@ class HybridSettings(TorchModel):
     small_loss: float = 0.1  # a loop ends at this share of the loss of predicting zeros
     rounds: PositiveInt = 1  # repeat both loops, as ConvMF does
     joint: NonNegativeFloat = 0.0  # the autoencoders train on, tied to the factors with this weight
+    corrupt_pairs: bool = False  # each epoch of the factor loop erases the `noise` share of them
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -111,6 +111,10 @@ class Training:
         optimiser = torch.optim.Adam(self.vectors, model.learning_rate, fused=True)
         for epoch in limited(range(model.epochs)):
             priors = self._priors()
+            if model.corrupt_pairs:
+                rows = self.train[self.train.in_id_order()]
+                kept = rows[self.rng.random(len(rows)) >= model.noise].seen
+                self.sides = kept, kept.T.tocsr()
             if model.optimiser == "als":
                 self._alternate(priors)
             else:
@@ -146,7 +150,7 @@ class Training:
         model = self.model
         own, items = self.vectors[0].index_select(0, self.tensor(users)), self.vectors[1]
         return (
-            weighted_error(self.train.seen[users], own, items, model.confidence)
+            weighted_error(self.sides[0][users], own, items, model.confidence)
             + Prior(priors[0].mean[users], priors[0].weight)(own)
             + priors[1](items) * len(users) / self.train.n_users
         )
