@@ -1,10 +1,14 @@
-"""The sets, the test, the readings of DMF and their searches, which both result pages use."""
+"""The sets, the test and the searches, which both result pages use."""
 
 from dataclasses import replace
 from typing import Any
 
+from eals import EALS
+from matching import NeuMF
+
 from recbook.evaluation.leave_one_out import LeaveOneOut
 from recbook.evaluation.search import variants
+from recbook.models import ItemKNN, Model, Popularity
 from recbook.models.dmf import DMF
 from recbook.reproduction.lab import Lab, Trial
 
@@ -96,3 +100,31 @@ def strongest(lab: Lab, name: str, epochs: int = MAX_EPOCHS) -> Trial:
     trials = readings(lab, name, epochs)
     scores = validation_scores(lab, trials)
     return trials[max(scores, key=scores.__getitem__)]
+
+
+def rivals(lab: Lab, name: str, epochs: int = MAX_EPOCHS) -> dict[str, Model]:
+    """The paper's baselines."""
+
+    def tuned(model: Model, **choices: list) -> Model:
+        """Search one setting after another, each with the earlier ones at their best."""
+        for setting, values in choices.items():
+            grid = variants(model, **{setting: values})
+            model = lab.tune(name, economical(name), grid, "ndcg", 1, widen=WIDEN)[
+                0
+            ]
+        return model
+
+    return {
+        "ItemPop": Popularity(),
+        "ItemKNN": tuned(ItemKNN(shrinkage=100), neighbours=[30, 100, 300]),
+        "eALS": tuned(
+            EALS(regularisation=10, epochs=epochs),
+            unseen_weight=[0.1, 0.2, 0.4],
+            regularisation=[5, 10, 20],
+        ),
+        "NeuMF-p": tuned(
+            NeuMF(epochs=epochs),
+            learning_rate=RATES,
+            pretraining_epochs=[5, 10, 20],
+        ),
+    }
