@@ -15,7 +15,8 @@ from recbook.atomic import write_atomically
 LIBRARY = Path(__file__).parents[1]
 # Packages whose versions are in the key, or that decide no result. `importlib` can load anything.
 COVERED = {"recbook", "numpy", "scipy", "pandas", "torch", "implicit", "gensim", "sklearn"}
-COVERED |= {"pydantic", "threadpoolctl"} | (sys.stdlib_module_names - {"importlib", "runpy"})
+COVERED |= {"joblib", "pydantic", "threadpoolctl"}
+COVERED |= sys.stdlib_module_names - {"importlib", "runpy"}
 
 
 def remembered(folder: Path, key: object, compute: Callable[[], Any]) -> Any:
