@@ -25,8 +25,11 @@ sphinx:
     html_context: {default_mode: auto}
     html_title: recbook
     html_static_path: [book/_static]
-    html_css_files: [recbook.css]
-    html_js_files: [[scrolling.js, {defer: defer}], [search.js, {defer: defer}]]
+    html_css_files: [recbook.css, live.css]
+    html_js_files:
+      - [scrolling.js, {defer: defer}]
+      - [search.js, {defer: defer}]
+      - [live.js, {defer: defer}]
     nb_render_markdown_format: myst
     nb_merge_streams: true
     nb_code_prompt_show: Show the code

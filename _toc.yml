@@ -12,6 +12,7 @@ parts:
       - {file: notebooks/fuzzy_cf/3_model, title: The model}
       - {file: notebooks/fuzzy_cf/4_reproduction, title: The reproduction}
       - {file: notebooks/fuzzy_cf/5_harder_look, title: A harder look}
+      - {file: notebooks/fuzzy_cf/6_assignment, title: The assignment}
   - caption: item2vec
     chapters:
       - {file: notebooks/item2vec/1_paper, title: The paper}
@@ -19,6 +20,7 @@ parts:
       - {file: notebooks/item2vec/3_model, title: The model}
       - {file: notebooks/item2vec/4_reproduction, title: The reproduction}
       - {file: notebooks/item2vec/5_harder_look, title: A harder look}
+      - {file: notebooks/item2vec/6_assignment, title: The assignment}
   - caption: Deep Matrix Factorization
     chapters:
       - {file: notebooks/dmf/1_paper, title: The paper}
@@ -26,6 +28,7 @@ parts:
       - {file: notebooks/dmf/3_model, title: The model}
       - {file: notebooks/dmf/4_reproduction, title: The reproduction}
       - {file: notebooks/dmf/5_harder_look, title: A harder look}
+      - {file: notebooks/dmf/6_assignment, title: The assignment}
   - caption: MFM-HNN
     chapters:
       - {file: notebooks/mfm_hnn/1_paper, title: The paper}
@@ -33,18 +36,27 @@ parts:
       - {file: notebooks/mfm_hnn/3_model, title: The model}
       - {file: notebooks/mfm_hnn/4_reproduction, title: The reproduction}
       - {file: notebooks/mfm_hnn/5_harder_look, title: A harder look}
+      - {file: notebooks/mfm_hnn/6_assignment, title: The assignment}
   - caption: What order adds
     chapters:
       - {file: notebooks/order/1_models, title: Three models of order}
       - {file: notebooks/order/2_harder_look, title: A harder look}
+      - {file: notebooks/order/3_assignment, title: The assignment}
+  - caption: The ranking stage
+    chapters:
+      - {file: notebooks/ranking/1_two_stages, title: "Retrieve, then rank"}
+      - {file: notebooks/ranking/2_results, title: "What adds to what?"}
+      - {file: notebooks/ranking/3_assignment, title: The assignment}
   - caption: What we learnt
     chapters:
       - file: notebooks/closing/1_all_models
       - file: book/claims
+      - file: notebooks/closing/2_yardsticks
       - file: notebooks/your_data/1_compare
   - caption: Manual
     chapters:
       - file: book/running
+      - file: book/teaching
       - file: book/checks
       - file: book/data
       - file: book/your_files

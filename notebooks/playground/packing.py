@@ -25,7 +25,7 @@ def weights(
 ) -> dict:
     """All that the models need to answer for a new user."""
     likes = ease.train
-    first, second, bias = dmf.user_layers
+    first, second, first_bias, second_bias = dmf.user_layers
     return {
         "ids": likes.item_ids.tolist(),
         "titles": films.title[likes.item_ids].tolist(),
@@ -44,7 +44,7 @@ def weights(
         "dmf": {
             "first": packed(first),
             "second": packed(second),
-            "bias": packed(bias),
+            "biases": [packed(first_bias), packed(second_bias)],
             "vectors": packed(dmf.item_vectors),
         },
     }

@@ -80,11 +80,11 @@ function item2vec({ directions }) {
   };
 }
 
-function dmf({ first, second, bias, vectors }) {
-  const [W1, W2, [b2], Q] = [first, second, bias, vectors].map(unpacked);
+function dmf({ first, second, biases, vectors }) {
+  const [W1, W2, [b1], [b2], Q] = [first, second, ...biases, vectors].map(unpacked);
   return (liked) => {
-    const l1 = total(liked.map((film) => W1[film]));
-    const p = plus(combine(l1, W2), b2).map((z) => Math.max(z, 0));
+    const hidden = plus(total(liked.map((film) => W1[film])), b1).map((z) => Math.max(z, 0));
+    const p = plus(combine(hidden, W2), b2);
     return { scores: times(Q, unit(p)) };
   };
 }

@@ -7,11 +7,7 @@ from collections.abc import Callable
 from functools import cache
 
 import numpy as np
-from IPython import get_ipython
-from IPython.display import Markdown, display
 from numpy.typing import ArrayLike
-
-from recbook.progress import AS_PUBLISHED
 
 STEP, TOLERANCE = 1e-6, 1e-6
 NOTE = "*The text here describes the recorded run. Some of it does not hold for yours.*"
@@ -24,6 +20,10 @@ def expect(condition: object) -> None:
     """
     if condition:
         return
+    from IPython import get_ipython  # here, since a reader's browser has NumPy alone
+
+    from recbook.progress import AS_PUBLISHED
+
     if os.environ.get(AS_PUBLISHED):
         caller = inspect.stack(0)[1]
         last = caller.positions and caller.positions.end_lineno
@@ -34,6 +34,8 @@ def expect(condition: object) -> None:
 
 @cache
 def _note_once(cell: int | None) -> None:
+    from IPython.display import Markdown, display
+
     display(Markdown(NOTE))
 
 

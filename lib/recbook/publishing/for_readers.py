@@ -9,6 +9,7 @@ from IPython.core.inputtransformer2 import TransformerManager
 
 from recbook.publishing.requirements import requirements
 
+LIVE = "live"  # the tag of a cell that a reader can edit and run in the page
 SOLUTION_PROMPTS = {"code_prompt_show": "Show the solution", "code_prompt_hide": "Hide it"}
 PARAMETER_PROMPTS = {"code_prompt_show": "Show the parameters", "code_prompt_hide": "Hide them"}
 NEEDS = (
@@ -62,6 +63,8 @@ def for_readers(notebook: nbformat.NotebookNode, root: Path, path: Path) -> nbfo
             continue
         # Progress bars and notices went to the terminal as the notebook ran.
         cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
+        if LIVE in tags(cell):  # a tag becomes a class, by which the page keeps the reader's code
+            cell.metadata.tags.append(f"id-{cell.id}")
         if "solution" in tags(cell):
             cell.metadata.tags.append("hide-cell")
             cell.metadata["mystnb"] = SOLUTION_PROMPTS

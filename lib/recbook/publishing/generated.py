@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from recbook.pages.display import Table
-from recbook.publishing.headlines import as_text, chapter_titles
+from recbook.publishing.headlines import as_text, chapter_titles, in_sentences
 from recbook.publishing.notebooks import Logs
 from recbook.reproduction import claims
 from recbook.reproduction.forest import Forest
@@ -28,6 +28,8 @@ def write_generated(root: Path, logs: Logs, folder: Path) -> None:
         "times.html": _times(logs, records)._repr_html_(),
         "machines.html": _machines(records)._repr_html_(),
     }
+    for chapter in chapter_titles(root):
+        fragments[f"{chapter}.txt"] = in_sentences([r for r in rows if r["chapter"] == chapter])
     for name, text in fragments.items():
         (folder / name).write_text(text, "utf-8")
     (root / "_build/claims.csv").write_text(fragments["claims.csv"], "utf-8")

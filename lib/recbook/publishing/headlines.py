@@ -28,19 +28,19 @@ def as_text(words: str) -> str:
     return re.sub(r"([\\`*_{}\[\]<>$#&])", r"\\\1", words)
 
 
+def in_sentences(rows: list[dict[str, str]]) -> str:
+    """The findings of these claims, as a Markdown list. Older records have only a verdict."""
+    main = [row for row in rows if row.get("main") != "no"]
+    sentences = (row.get("finding") or f"{row['claim']}: {row['verdict']}." for row in main)
+    return "".join(f"- {as_text(sentence)}\n" for sentence in sentences)
+
+
 def headlines(root: Path) -> str:
-    """Each paper's findings as a Markdown list, each with its verdict."""
-    parts = []
-    for chapter, title in chapter_titles(root).items():
-        lines = [
-            f"- *{as_text(row['claim'])}:* **{row['verdict']}.** "
-            f"{as_text(row.get('finding', ''))}\n"
-            for row in read_rows(claims_path(root, chapter))
-            if row.get("main") != "no"
-        ]
-        if lines:
-            parts.append(f"**{as_text(title)}**\n\n{''.join(lines)}")
-    return "\n".join(parts)
+    return "\n".join(
+        f"**{as_text(title)}**\n\n{found}"
+        for chapter, title in chapter_titles(root).items()
+        if (found := in_sentences(read_rows(claims_path(root, chapter))))
+    )
 
 
 def update_readme(root: Path) -> None:

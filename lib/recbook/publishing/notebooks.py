@@ -206,6 +206,8 @@ class NotebookRunner:
         files += self.root.glob(f"data/results/{notebook.parent.name}.*")
         if "findings" in notebook.read_text("utf-8"):
             files += self.root.glob("data/results/*.claims.csv")
+        if "yardsticks import" in notebook.read_text("utf-8"):
+            files += self.root.glob("data/results/*.csv")
         options = self.profile, self.device, changed
         digest = sha256(json.dumps([options, versions()], default=repr).encode())
         for file in sorted(set(files)):

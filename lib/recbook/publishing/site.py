@@ -13,13 +13,18 @@ import nbformat
 import yaml
 
 from recbook.errors import RecbookError
-from recbook.publishing.for_readers import for_readers, repository, site_address, tags
+from recbook.publishing.for_readers import LIVE, for_readers, repository, site_address, tags
 from recbook.publishing.generated import write_generated
 from recbook.publishing.links import link_for_site, linked_for_download
 from recbook.publishing.notebooks import Logs, NotebookRunner
+from recbook.publishing.runtime import runtime, write_course
 from recbook.reproduction.cache import LIBRARY
 
 NOT_RUN = "**This page was not run for this build.** `recbook build` adds its results."
+NOT_LIVE = (
+    "**This build has no Python for the browser,** so the code below cannot be run in the page. "
+    "It runs in JupyterLab."
+)
 EMBEDDED_FIGURE = re.compile(r"data:image/svg\+xml;base64,([\w+/=]+)")
 
 
@@ -60,12 +65,14 @@ def _stage(
     shutil.rmtree(source, ignore_errors=True)
     shutil.copytree(root / "book", source / "book")
     (source / "generated").mkdir()
-    (source / "generated/front.html").write_text("<p></p>", "utf-8")
+    for page in pages:
+        (source / f"generated/{page.parent.name}.html").write_text("<p></p>", "utf-8")
     shutil.copy(root / "_toc.yml", source)
     config = yaml.safe_load((root / "_config.yml").read_text("utf-8"))
     config["repository"] = {"url": repository() or ""}
     config.setdefault("html", {})["use_repository_button"] = bool(repository())
     (source / "_config.yml").write_text(yaml.safe_dump(config), "utf-8")
+    has_python = _stage_python(runner, pages, source / "book/_static/python")
     for page in pages:
         path = page.relative_to(root)
         notebook = nbformat.read(runner.output(page) if page in logs else page, 4)
@@ -73,15 +80,29 @@ def _stage(
             notebook.cells.insert(1, nbformat.v4.new_markdown_cell(NOT_RUN))
         notebook = for_readers(notebook, root, path)
         downloads[path] = linked_for_download(notebook, path, site_address())
+        if not has_python and (live := [c for c in notebook.cells if LIVE in tags(c)]):
+            notebook.cells.insert(1, nbformat.v4.new_markdown_cell(NOT_LIVE))
+            for cell in live:
+                cell.metadata.tags.remove(LIVE)
         (source / path).parent.mkdir(parents=True, exist_ok=True)
         nbformat.write(notebook, source / path)
         for cell in notebook.cells:
             if "front-page" in tags(cell) and page in logs:
                 figure = cell.outputs[0].data["text/html"]
-                picture = re.findall("<picture>.*</picture>", figure)[0]
-                (source / "generated/front.html").write_text(picture, "utf-8")
+                picture = re.findall("<figure.*?>(.*)<figcaption", figure)[0]
+                (source / f"generated/{page.parent.name}.html").write_text(picture, "utf-8")
     link_for_site(source)
     return downloads
+
+
+def _stage_python(runner: NotebookRunner, pages: list[Path], folder: Path) -> bool:
+    """Returns whether any page runs Python in the browser, and can."""
+    wanted = any(LIVE in tags(cell) for page in pages for cell in nbformat.read(page, 4).cells)
+    if not (fetched := wanted and runtime(runner.data.strict)):
+        return False
+    shutil.copytree(fetched, folder)
+    write_course(runner.root, runner.data, folder / "course.zip")
+    return True
 
 
 def _move_figures_to_files(page: Path, html: Path) -> None:

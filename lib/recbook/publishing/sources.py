@@ -23,6 +23,7 @@ README = """# A copy of recbook
 PATTERNS = [
     "_config.yml", "_toc.yml", "book/*.*", "book/_static/*", "data/README.md", "data/results/*.*",
     "notebooks/*/*.ipynb", "notebooks/*/*.py", "notebooks/*/*.html", "notebooks/*/*.js",
+    "notebooks/*/*.toml",
 ]  # fmt: skip
 
 

@@ -194,8 +194,8 @@ class Lab:
         `about` is as for `claim`. With `main=False`, all are further tests.
         """
         for n, (test, gain) in enumerate(tests.items()):
-            main = about.get("main", True) and n == 0
-            self.claim(claim, test=test, gain=gain, **about | {"main": main})
+            further = {"main": False, "after_a_result": False} if n else {}
+            self.claim(claim, test=test, gain=gain, **about | further)
         rows = [row for row in self.log.claims if row["claim"] == claim and row["test"] in tests]
         return Forest(rows, key=False)
 
