@@ -9,6 +9,7 @@ dependencies:
   - jupyter-book>=1.0.4,<2
   - jupyterlab
   - matplotlib-base
+  - nodejs
   - numpy>=2
   - pandas>=3
   - papermill>=2.7

@@ -6,7 +6,7 @@
   const page = file.replace(/\.html$/, "");
   const FROM_DISK =
     "A browser runs no Python on a page that was opened as a file. Serve the site with " +
-    "“python -m http.server --directory _build/html”, and open the address that it prints.";
+    "“python3 -m http.server -b 127.0.0.1 -d _build/html”, and open the address that it prints.";
   const cells = [];
   let worker = null;
   let running = null;

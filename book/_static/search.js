@@ -1,5 +1,5 @@
-// Two changes to Sphinx's search: American spellings find the book's British ones, and a chapter's
-// name finds that chapter first.
+// Three changes to Sphinx's search: American spellings find the book's British ones, a chapter's
+// name finds that chapter first, and a section on a term comes before the glossary's line on it.
 
 if (typeof Search !== "undefined") {
   const TO_BRITISH = [
@@ -11,6 +11,7 @@ if (typeof Search !== "undefined") {
     [/(?<=\w{3}e)l(?=(ed|ing)$)/, "ll"],
   ];
   const CHAPTER_BONUS = 100;
+  const SECTION_BONUS = 80;
   const TITLE_BONUS = 50;
 
   const inBook = (word) => {
@@ -37,6 +38,7 @@ if (typeof Search !== "undefined") {
       const [, chapter, number] = page.match(/^notebooks\/(\w+)\/(\d+)/) ?? [];
       const isNamed = chapter && (named.includes(chapter) || squeezed(chapter) === wanted);
       if (isNamed && !anchor) return CHAPTER_BONUS - Number(number);
+      if (chapter && anchor && squeezed(anchor) === wanted) return SECTION_BONUS;
       return !anchor && squeezed(title).startsWith(wanted) ? TITLE_BONUS + score : score;
     };
     plainQuery(query);

@@ -57,6 +57,8 @@ function run({ baskets, negatives, rate, steps }) {
   return { Q, V, last, anyPairs: pairs.length > 0 };
 }
 
+const [MARKER, STRETCH] = [9, 3];
+
 function drawPlane({ Q, V, last }) {
   const plane = cleared("svg");
   const reach = Math.ceil(2 * Math.max(1, ...[...Q, ...V].flat().map(Math.abs))) / 2;
@@ -67,11 +69,18 @@ function drawPlane({ Q, V, last }) {
   join([-reach, 0], [reach, 0], "axis");
   join([0, -reach], [0, reach], "axis");
   shape(plane, "text", { x: pixel([reach, 0])[0], y: SIZE / 2 + 10 }, reach);
+  // One step is shorter than a marker is wide, so a tail starts at the marker's edge.
+  const tail = (before, now, colour) => {
+    const [from, to] = [before, now].map(pixel);
+    const back = plus(from, to, -1);
+    const edge = plus(to, unit(back), MARKER);
+    line(plane, [edge, plus(edge, back, STRETCH)], colour);
+  };
   if (last) {
-    join(last.q, Q[last.clue], "blue");
+    tail(last.q, Q[last.clue], "blue");
     last.answers.forEach((film, n) => {
       join(Q[last.clue], V[film], "axis dashed");
-      join(last.vectors[n], V[film], answerColour(film));
+      tail(last.vectors[n], V[film], answerColour(film));
     });
   }
   films.forEach(([initial], film) => {

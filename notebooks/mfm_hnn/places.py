@@ -8,6 +8,7 @@ from pydantic import NonNegativeFloat
 from scipy.spatial.distance import cdist
 
 from recbook.data import Dataset, Interactions
+from recbook.evaluation import splits
 from recbook.evaluation.protocols import Protocol, Split
 from recbook.models import IALS, Model
 from recbook.reproduction.lab import Lab
@@ -17,19 +18,19 @@ PLACES, EARTH_RADIUS = "foursquare-us", 6371  # km
 
 @dataclass(frozen=True, kw_only=True)
 class LaterVisits(Protocol):
-    """The set's own split: find each user's latest part, or in validation the one before."""
+    """Find the rows of each user's latest time. In the large set, a time is one of its parts."""
 
     most_users: int = 1500
 
     def split(self, dataset: Dataset, seed: int = 0) -> Split:
-        data = dataset.interactions
-        assert data.times is not None
-        part = data.times.max() - self.validation
-        tested = np.random.default_rng(0).permutation(data.n_users)[
+        train = dataset.interactions
+        for _ in range(1 + self.validation):
+            latest = splits.is_latest(train)
+            train, test = train[~latest], train[latest]
+        tested = np.random.default_rng(0).permutation(train.n_users)[
             : self.most_users
         ]
-        asked = (data.times == part) & np.isin(data.users, tested)
-        return Split(data[data.times < part], data[asked], dataset.items)
+        return Split(train, test[np.isin(test.users, tested)], dataset.items)
 
 
 def tuned_factors(lab: Lab, factors: int = 32) -> IALS:

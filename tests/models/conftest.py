@@ -22,11 +22,14 @@ def discover():
 
 
 MODELS = discover()
+# These need a map, or list only their candidates. `test_chapter_models.py` tests them.
+OUTSIDE_THE_CONTRACT = {"Nearness", "NearFactors", "TwoStage"}
 
 
 def pytest_generate_tests(metafunc):
     if "kind" in metafunc.fixturenames:
-        metafunc.parametrize("kind", MODELS, ids=lambda kind: kind.__name__)
+        kinds = [kind for kind in MODELS if kind.__name__ not in OUTSIDE_THE_CONTRACT]
+        metafunc.parametrize("kind", kinds, ids=lambda kind: kind.__name__)
 
 
 @pytest.fixture(scope="session")

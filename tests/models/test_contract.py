@@ -23,7 +23,17 @@ SETTINGS = {
     "IALS": [{"factors": 2, "regularisation": 1}],
     "BPR": [{"factors": 2}],
     "FuzzyCF": [{"method": "none"}, {"method": "kmeans", "clusters": 2}, {"clusters": 2}],
-    "DMF": [{"widths": (16, 8), "epochs": 8}],
+    "DMF": [
+        {"widths": (16, 8), "epochs": 8},
+        {
+            "widths": (16, 8),
+            "epochs": 12,
+            "activations": "release",
+            "start": "release",
+            "learning_rate": 0.01,
+        },
+    ],
+    "ScaledIALS": [{"factors": 2}],
     "SoftmaxTowers": [{"widths": (8,), "learning_rate": 0.01, "temperature": 0.2, "epochs": 30}],
     "EALS": [{"factors": 2, "regularisation": 1, "epochs": 10}],
     "Item2Vec": [

@@ -24,6 +24,13 @@ def test_the_librarys_page_saves_a_model_that_answers(run):
     assert run("library.md")["model"].recommend("c", n=1)["item"].tolist() == ["y"]
 
 
+def test_the_page_on_files_compares_trains_and_saves(run, planted):
+    rows = planted.interactions.to_frame()
+    ids = dict(zip(planted.items.index, [260, 1196, *range(29)]))
+    rows.assign(item=rows["item"].map(ids)).to_csv("ratings.csv", index=False)
+    assert run("your_files.md")["lists"]["rank"].max() == 10
+
+
 def test_the_page_goes_from_a_model_to_a_table(run):
     found = run("your_model.md")["found"]
     assert found.tried().model.value_counts().to_dict() == {"Walk": 5, "ease": 5, "item-knn": 5}

@@ -28,7 +28,7 @@ BASE_64 = re.compile(r"[A-Za-z0-9+/]{300,}")
 PLAYGROUND = "notebooks/playground/1_playground.html"
 PROSE = """() => {
     const article = document.querySelector("article").cloneNode(true);
-    article.querySelectorAll("mjx-container, pre, code, script, style, table, datalist, .sig")
+    article.querySelectorAll("mjx-container, pre, code, .live, script, style, table, datalist, .sig")
         .forEach((element) => element.remove());
     return article.textContent;
 }"""
@@ -145,6 +145,7 @@ def test_search_puts_a_chapter_first_and_takes_american_spellings(visit):
     for query, chapter in [("item2vec", "item2vec"), ("MFM-HNN", "mfm_hnn"), ("fuzzy", "fuzzy_cf")]:
         pages = [f"/{page}" for page in PAGES if page.startswith(f"notebooks/{chapter}/")]
         assert found(query)[: len(pages)] == pages
+    assert found("NDCG")[0] == "/notebooks/foundations/2_measuring.html"
     assert found("neighbors") == found("neighbours")
 
 

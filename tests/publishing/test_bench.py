@@ -85,7 +85,7 @@ def test_the_books_own_model_gets_its_record_back(chapter, kind, capfd):
 
 def test_compare_runs_the_closing_chapters_test_and_search():
     load("ml-100k").interactions.to_frame().to_csv("films.csv", index=False)
-    found = recbook.compare("films.csv", models=["ease"], same_sitting=True, jobs=1)
+    found = recbook.compare("films.csv", models=["ease"], same_sitting=True, trials=12, jobs=1)
     records = Bench.of("closing", "ml-100k").records
     (record,) = (r for r in records if r.columns["model"] == "EASE")
     recorded = record.measurements["ndcg"].value
