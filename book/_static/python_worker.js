@@ -22,7 +22,7 @@ async function start() {
 
 const ready = start();
 
-onmessage = async ({ data: { chapter, cells } }) => {
+self.onmessage = async ({ data: { chapter, cells } }) => {
   try {
     const run = await ready;
     postMessage({ started: true });

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from recbook.evaluation.intervals import Estimate
 from recbook.evaluation.metrics import ERRORS
-from recbook.reproduction.project import find_root
 from recbook.reproduction.records import Records
 
 ALLOWED = 3  # percent behind, without a reason
@@ -64,7 +63,7 @@ class Yardstick:
 
 @cache
 def _records(chapter: str) -> Records:
-    return Records(find_root(), chapter)
+    return Records(Path(__file__).resolve().parents[2], chapter)
 
 
 def read_yardsticks() -> list[Yardstick]:

@@ -67,14 +67,14 @@ class Evidence:
         stars = np.bincount(
             rows.items, rows.ratings - rows.ratings.mean(), rows.n_items
         )
-        stars /= rows.item_counts + MADE_UP_RATINGS
+        mean_stars = stars / (rows.item_counts + MADE_UP_RATINGS)
         length = np.log1p(self.had.user_counts[self.users, None])
         return {
             **_raw_and_relative("EASE", self.retrieved),
             **self.scored_by("iALS", ials),
             **self.scored_by("ItemKNN", ItemKNN()),
             "the item's likes": np.log1p(rows.like_counts)[self.candidates],
-            "the item's stars": stars[self.candidates],
+            "the item's stars": mean_stars[self.candidates],
             "the user's rows": np.broadcast_to(length, shape),
         }
 

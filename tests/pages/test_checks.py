@@ -22,8 +22,8 @@ def shell(tmp_path, monkeypatch):
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
     shell = InteractiveShell(user_ns={"expect": checks.expect})
     shell.notes = []
-    monkeypatch.setattr(checks, "get_ipython", lambda: shell)
-    monkeypatch.setattr(checks, "display", lambda note: shell.notes.append(note.data))
+    monkeypatch.setattr("IPython.get_ipython", lambda: shell)
+    monkeypatch.setattr("IPython.display.display", lambda note: shell.notes.append(note.data))
     yield shell
     checks._note_once.cache_clear()
     shell.restore_sys_module_state()

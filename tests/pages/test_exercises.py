@@ -29,7 +29,7 @@ def run(page, until, old="", new=""):
 def test_fuzzy_memberships_go_from_hard_to_even():
     page = run("fuzzy_cf/2_math", "def fuzzy_c_means")
     fuzzifiers = [1.0001, 1.01, 1.5, 2, 10, 100, 1e6]
-    top = [page["fuzzy_c_means"](page["start"], m)[0].loc["F9"].max() for m in fuzzifiers]
+    top = [page["fuzzy_c_means"](page["start"], m)[0][8].max() for m in fuzzifiers]
     assert (np.diff(top) < 1e-6).all()
     assert [top[0], top[-1]] == pytest.approx([1, 1 / 3], abs=1e-3)
 

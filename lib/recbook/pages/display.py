@@ -84,4 +84,5 @@ class Table:
         return html
 
     def __repr__(self) -> str:
-        return f"{self.frame.to_string()}\n{self.note}"
+        text = f"{self.frame.to_string()}\n{self.note}"
+        return f"{text}\n{self.details!r}" if self.details else text

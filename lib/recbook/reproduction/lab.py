@@ -18,7 +18,7 @@ from recbook.reproduction.project import Context, NotebookLog, find_root
 from recbook.reproduction.rechecks import chosen_epoch
 from recbook.reproduction.results import Results, estimates
 from recbook.reproduction.runs import Run
-from recbook.reproduction.tables import RECOMPUTED, UNRECORDED
+from recbook.reproduction.score_tables import RECOMPUTED, UNRECORDED
 from recbook.reproduction.workbench import Workbench
 
 PROFILES = ("quick", "full")
@@ -194,7 +194,7 @@ class Lab:
         `about` is as for `claim`. With `main=False`, all are further tests.
         """
         for n, (test, gain) in enumerate(tests.items()):
-            further = {"main": False, "after_a_result": False} if n else {}
+            further: dict[str, Any] = {"main": False, "after_a_result": False} if n else {}
             self.claim(claim, test=test, gain=gain, **about | further)
         rows = [row for row in self.log.claims if row["claim"] == claim and row["test"] in tests]
         return Forest(rows, key=False)

@@ -9,7 +9,7 @@ from recbook.evaluation.metrics import title
 from recbook.evaluation.protocols import Measurements
 from recbook.pages.display import Table
 from recbook.reproduction.runs import Run
-from recbook.reproduction.tables import Cell, as_table
+from recbook.reproduction.score_tables import Cell, as_table
 
 
 @dataclass
