@@ -91,7 +91,8 @@ def test_only_the_audit_vouches_for_the_choice_of_epoch(planted, monkeypatch):
     Lab("toy", "full").run("table", trials)
     results = Lab("toy").run("table", trials)
     assert "✓" in repr(results.grid("hr")) and "✓" not in repr(results.grid("epochs"))
-    assert results.table({"HR": "hr", "Epochs": "epochs"}).note.endswith("not cover: Epochs.")
+    checked = results.table({"HR": "hr", "Epochs": "epochs"}).details.frame.iloc[0]
+    assert "✓" in checked["HR"] and "✓" not in checked["Epochs"]
 
 
 def test_a_row_whose_curves_were_not_recomputed_gets_no_mark(planted, monkeypatch):
