@@ -42,6 +42,7 @@ def as_table(
         table.note += " Underlined is level with it."
     if any(cell.mark == UNRECORDED for cell in cells):
         table.note += f" {UNRECORDED} {KEY[UNRECORDED]}"
+    table.note = table.note.strip()
     details = frame(_in_full)
     key = "Mean ± 95 % interval (standard deviation over seeds)."
     if any(_checked(cell) for cell in cells):
