@@ -19,7 +19,10 @@ from recbook.own_data.presets import settings_to_try
 from recbook.ranking import blocks
 
 Features = dict[str, np.ndarray]  # each is users × candidates
-PAPERS = {"fuzzy-cf": FuzzyCF, "item2vec": Item2Vec, "dmf": DMF, "mfm-hnn": MFMHNN}
+PAPERS: dict[str, tuple[str, type[Model]]] = {
+    "fuzzy-cf": ("fuzzy-cf", FuzzyCF), "plain-cf": ("fuzzy-cf", FuzzyCF),
+    "item2vec": ("item2vec", Item2Vec), "dmf": ("dmf", DMF), "mfm-hnn": ("mfm-hnn", MFMHNN),
+}  # fmt: skip
 HALF_LIVES, WINDOWS = (3, 15), (7, 60)  # in items, and in days
 SOON = 10  # an item follows another if it comes within this many rows
 MADE_UP_RATINGS = 10  # that pull an item's mean towards the overall one
@@ -64,17 +67,11 @@ class Evidence:
     def without_time(self) -> Features:
         rows, shape = self.rows, self.candidates.shape
         ials = IALS(**settings_to_try("ials", Facts.of(rows, None), 1)[0])
-        stars = np.bincount(
-            rows.items, rows.ratings - rows.ratings.mean(), rows.n_items
-        )
-        mean_stars = stars / (rows.item_counts + MADE_UP_RATINGS)
         length = np.log1p(self.had.user_counts[self.users, None])
         return {
             **_raw_and_relative("EASE", self.retrieved),
             **self.scored_by("iALS", ials),
             **self.scored_by("ItemKNN", ItemKNN()),
-            "the item's likes": np.log1p(rows.like_counts)[self.candidates],
-            "the item's stars": mean_stars[self.candidates],
             "the user's rows": np.broadcast_to(length, shape),
         }
 
@@ -101,23 +98,41 @@ class Evidence:
     @cached_property
     def of_dates(self) -> Features:
         """Each counts only the rows that came before the user asks."""
-        found = {f"{days} days": self._rows_within(-days, 0) for days in WINDOWS}
-        return found | {"so far": self._rows_within(-np.inf, 0)}
+        found = {f"{days} days": np.log1p(self._sums(-days, 0)) for days in WINDOWS}
+        rows, ratings = self._sums(-np.inf, 0), self.rows.ratings
+        stars = self._sums(-np.inf, 0, ratings - ratings.mean()) / (
+            rows + MADE_UP_RATINGS
+        )
+        return found | {"so far": np.log1p(rows), "stars so far": stars}
 
     @cached_property
     def of_the_future(self) -> Features:
         """The mistake: other users' rows from after the user asks."""
-        return {f"next {days} days": self._rows_within(0, days) for days in WINDOWS}
+        return {
+            f"next {days} days": np.log1p(self._sums(0, days)) for days in WINDOWS
+        }
 
     def of_paper(self, name: str) -> Features:
         """The scores of a paper's model, with the settings that `recbook train` gives it."""
         if name not in self.by_paper:
-            settings = settings_to_try(name, Facts.of(self.rows, self.items), 1)[0]
-            self.by_paper[name] = self.scored_by(name, PAPERS[name](**settings))
+            facts, (preset, kind) = Facts.of(self.rows, self.items), PAPERS[name]
+            settings = settings_to_try(preset, facts, 1)[0]
+            if name == "plain-cf":
+                settings["method"] = "none"
+            if (
+                name == "dmf" and facts.has_stars
+            ):  # reading the stars is that paper's idea
+                settings |= {"inputs": "ratings", "loss": "nce"}
+            self.by_paper[name] = self.scored_by(name, kind(**settings))
         return self.by_paper[name]
 
-    def _rows_within(self, start: float, end: float) -> np.ndarray:
-        """The log of each candidate's rows after `start` and up to `end`, in days from now."""
+    def _sums(
+        self, start: float, end: float, values: np.ndarray | None = None
+    ) -> np.ndarray:
+        """Count each candidate's rows after `start` and up to `end`, in days from now.
+
+        With a value for each row, add those up instead.
+        """
         rows = self.rows
         assert rows.times is not None
         day, moments = (
@@ -125,13 +140,19 @@ class Evidence:
             np.sort(rows.times),
         )
         span = len(moments) + 1
-        keys = np.sort(rows.items * span + moments.searchsorted(rows.times))
+        keys = rows.items * span + moments.searchsorted(rows.times)
+        order = keys.argsort()
+        running = np.append(
+            0, np.cumsum(np.ones(len(rows)) if values is None else values[order])
+        )
 
         def until(days: float) -> np.ndarray:
             place = moments.searchsorted(self.now + days * day, "right")
-            return keys.searchsorted(self.candidates * span + place[:, None])
+            return running[
+                keys[order].searchsorted(self.candidates * span + place[:, None])
+            ]
 
-        return np.log1p(until(end) - until(start))
+        return until(end) - until(start)
 
 
 def _raw_and_relative(name: str, scores: np.ndarray) -> Features:

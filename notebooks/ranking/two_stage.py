@@ -36,7 +36,9 @@ class TwoStage(Model):
     time: Literal["none", "order", "dates", "future"] = "dates"
     # How the ranker's labels are cut from the training rows. It should be as the test is.
     cut: Literal["latest", "pause", "moment"] = "latest"
-    paper: Literal["none", "fuzzy-cf", "item2vec", "dmf", "mfm-hnn"] = "none"
+    paper: Literal["none", "fuzzy-cf", "plain-cf", "item2vec", "dmf", "mfm-hnn"] = (
+        "none"
+    )
     shuffled: bool = (
         False  # the control: deal that model's scores out again, user by user
     )

@@ -72,7 +72,14 @@ def test_a_feature_of_dates_counts_only_what_came_before(chapter_model, table):
         name: np.expm1(x.item()) for name, x in (found.of_dates | found.of_the_future).items()
     }
     assert counts == pytest.approx(
-        {"7 days": 1, "60 days": 2, "so far": 3, "next 7 days": 1, "next 60 days": 2}
+        {
+            "7 days": 1,
+            "60 days": 2,
+            "so far": 3,
+            "stars so far": 0,
+            "next 7 days": 1,
+            "next 60 days": 2,
+        }
     )
 
 
