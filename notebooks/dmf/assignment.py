@@ -20,10 +20,10 @@ def a_tower(rng: np.random.Generator) -> tuple:
 
 
 def some_cells(rng: np.random.Generator) -> tuple:
-    """Cosines, some under the clamp, and their ratings."""
-    return rng.uniform(-0.3, 0.9, (2, 3)).round(3), rng.choice(
-        [0, 0, 2, 4, 5], (2, 3)
-    )
+    """Cosines, some at each end of the clamp, and their ratings."""
+    C = rng.uniform(-0.3, 0.9, (2, 3)).round(3)
+    C[0, 0] = rng.choice([0.5, 1])
+    return C, rng.choice([0, 0, 2, 4, 5], (2, 3))
 
 
 def tower(Y: np.ndarray, W1: np.ndarray, W2: np.ndarray) -> np.ndarray:
@@ -36,7 +36,7 @@ work.add(
     Slip(
         "np.maximum(Y @ W1, 0) @ W2",
         "np.maximum(Y @ W1 @ W2, 0)",
-        "the ReLU is on the output. That is the weak reading: put it between the layers.",
+        "the ReLU is on the output. Put it between the layers.",
     ),
     Slip(
         "np.maximum(Y @ W1, 0)",
@@ -79,7 +79,7 @@ work.add(
     Slip(
         "np.clip(C, 1e-6, 1 - 1e-6)",
         "C",
-        "a negative cosine has no logarithm. Clamp it first.",
+        "a cosine of 1, or one under 0, breaks the logarithm. Clamp it first.",
     ),
     Slip(".sum()", ".mean()", "return the sum over the cells, and not the mean."),
 )
@@ -156,5 +156,10 @@ work.add(
         "(hidden > 0)",
         "hidden",
         "a ReLU's slope is 1 where it is on, and not its value.",
+    ),
+    Slip(
+        "(D @ W2.T) * (hidden > 0)",
+        "(D * (hidden @ W2 > 0)) @ W2.T",
+        "you passed a ReLU on the output. Here D passes W2 first, and the ReLU after that.",
     ),
 )

@@ -88,7 +88,7 @@ def softmax(Z: np.ndarray) -> np.ndarray:
 
 work.add(
     softmax,
-    lambda rng: (some(rng, 2, 3) + rng.choice([0, 1000]),),
+    lambda rng: (some(rng, 2, 3) + rng.choice([0, 1000], (2, 1)),),
     Slip(
         "Z - Z.max(axis=-1, keepdims=True)",
         "Z",
@@ -98,6 +98,11 @@ work.add(
         "powers.sum(axis=-1, keepdims=True)",
         "powers.sum()",
         "each row must add up to 1, and not the whole matrix.",
+    ),
+    Slip(
+        "Z.max(axis=-1, keepdims=True)",
+        "Z.max()",
+        "a row far below the largest match becomes 0 / 0. Subtract each row's own largest.",
     ),
 )
 
@@ -123,6 +128,7 @@ work.add(
         "a match of 0 still gets a share. Set the masked ones to -np.inf.",
     ),
     Slip(" / np.sqrt(Q.shape[1])", "", "the dot products must be divided by √D."),
+    Slip("ages < 0", "ages <= 0", "a place must see itself, which has the age 0."),
 )
 
 
@@ -143,5 +149,15 @@ work.add(
         "return shares * (",
         "return (",
         "each entry must be multiplied by its own share.",
+    ),
+    Slip(
+        ").sum(axis=1",
+        ").mean(axis=1",
+        "the shares add up to 1 already, so take the sum and not the mean.",
+    ),
+    Slip(
+        ", keepdims=True",
+        "",
+        "each row's sum is spread along the columns. Use keepdims=True.",
     ),
 )

@@ -107,13 +107,15 @@ def double(x):
         ("return y", "NameError: name 'y' is not defined"),
         ("x *= 2; return x", "changes its arguments"),
         ("return x + 2", "it adds"),
-        ("return list(2 * x)", "✓"),
+        ("return list(2 * x)", "need a NumPy array"),
+        ("return np.maximun(x)", "'maximun'"),
+        ("return x + x", "✓"),
     ],
 )
 def test_a_check_says_what_is_wrong(body, said, say):
     work = Assignment()
     work.add(double, lambda rng: (rng.normal(size=3),), Slip("2 * x", "2 + x", "it adds"))
-    assert said in say(typed("double", f"def double(x): {body}"), {"work": work})
+    assert said in say(typed("double", f"def double(x): {body}"), {"work": work, "np": np})
 
 
 def test_adams_first_step_is_its_rate_and_it_finds_a_minimum():

@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+import re
 import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -41,24 +42,36 @@ class Step:
         try:
             found = _answers(attempt, given)
         except Exception as error:
-            line = traceback.extract_tb(error.__traceback__)[-1].line
+            frames = traceback.extract_tb(error.__traceback__)
+            line = [f for f in frames if not re.search(r"numpy[/\\]", f.filename)][-1].line
             return f"it stopped with {type(error).__name__}: {error}\n    {line or ''}".rstrip()
         if found[0] is None:
-            return "it returns nothing. Replace the ... with your code, and end with `return`."
+            return "it returns nothing. Write its body, and end that with a return."
         wanted = _answers(self.solution, cases)
         if _same(found, wanted):
+            if isinstance(found[0], list) and isinstance(wanted[0], np.ndarray):
+                return "the numbers are right, but later steps need a NumPy array, and not a list."
             return None if _same(given, cases) else "it changes its arguments. Work on a copy."
         for slip in self.slips:
             names = dict(self.solution.__globals__)
             exec(self.slipped(slip), names)
             if _same(found, _answers(names[self.solution.__name__], copy.deepcopy(cases))):
                 return slip.message
-        case, got, want = next(row for row in zip(cases, found, wanted) if not _same(*row[1:]))
-        shown = dict(zip(inspect.signature(self.solution).parameters, case))
+        return self._explained(*next(r for r in zip(cases, found, wanted) if not _same(*r[1:])))
+
+    def _explained(self, case: tuple, got: Any, want: Any) -> str:
+        shown, where = dict(zip(inspect.signature(self.solution).parameters, case)), ""
+        if isinstance(want, tuple):
+            if not isinstance(got, list | tuple) or len(got) != len(want):
+                return f"it should return {len(want)} things, with commas between them."
+            if _same(got[::-1], want):
+                return "the results are right, but in the wrong order."
+            part = next(n for n, pair in enumerate(zip(got, want)) if not _same(*pair))
+            where, got, want = f"in result {part + 1}, ", got[part], want[part]
         shown |= {"expected": want, "yours": got}
         with np.printoptions(precision=3, suppress=True):
             example = "".join(f"\n{name}:\n{value}" for name, value in shown.items())
-        return f"{_difference(got, want)} Here is a case to try by hand.{example}"
+        return f"{where}{_difference(got, want)} Here is a case to try by hand.{example}"
 
 
 @dataclass
@@ -131,15 +144,12 @@ def _same(found: Any, wanted: Any) -> bool:
 
 def _difference(found: Any, wanted: Any) -> str:
     """What can be said of a wrong answer that is none of the known slips."""
-    if isinstance(wanted, tuple):
-        if not isinstance(found, list | tuple) or len(found) != len(wanted):
-            return f"it should return {len(wanted)} things, with commas between them."
-        part = next(n for n, pair in enumerate(zip(found, wanted)) if not _same(*pair))
-        return f"in result {part + 1} of {len(wanted)}, {_difference(found[part], wanted[part])}"
     try:
         found, wanted = np.asarray(found, float), np.asarray(wanted, float)
     except (TypeError, ValueError):
         return f"it returns a {type(found).__name__}, where numbers are expected."
+    if found.shape and not wanted.shape:
+        return "it returns an array, where one number is expected."
     if found.shape != wanted.shape:
         return f"the shape is {found.shape}, where {wanted.shape} is expected."
     if not np.isfinite(found).all():

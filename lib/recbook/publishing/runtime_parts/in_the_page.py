@@ -25,6 +25,7 @@ def run(chapter: str, cells: str) -> str:
     if (folder := f"/course/notebooks/{chapter}") not in sys.path:
         sys.path.insert(0, folder)
     names = {"__name__": "__main__"}
+    sys.stdin = None  # so that input() says that there is none
     for number, code in enumerate(json.loads(cells)):
         output = Output()
         try:
