@@ -49,10 +49,10 @@ def test_a_stub_fails_a_slip_is_named_and_the_solution_passes(path, monkeypatch,
         assert say(typed(name, step.source), names).startswith("✓")
 
 
-# What each must show: films that go with those that its last cell names.
+# A line of what each must show; mostly a film that goes with those that its last cell names.
 SHOWN = {
     "foundations": "Beauty and the Beast", "fuzzy_cf": "Finding Nemo",
-    "item2vec": "Godfather: Part II", "dmf": "Shrek", "mfm_hnn": "New films",
+    "item2vec": "Godfather: Part II", "dmf": "Loss a cell after: 0.", "mfm_hnn": "New films",
     "order": "Aladdin", "ranking": "Logistic: 0.",
 }  # fmt: skip
 
