@@ -28,8 +28,8 @@ BASE_64 = re.compile(r"[A-Za-z0-9+/]{300,}")
 PLAYGROUND = "notebooks/playground/1_playground.html"
 PROSE = """() => {
     const article = document.querySelector("article").cloneNode(true);
-    article.querySelectorAll("mjx-container, pre, code, .live, script, style, table, datalist, .sig")
-        .forEach((element) => element.remove());
+    const noProse = "mjx-container, pre, code, .live, script, style, table, datalist, .sig";
+    article.querySelectorAll(noProse).forEach((element) => element.remove());
     return article.textContent;
 }"""
 # Equations whose first symbol is out of view at the start, or whose last is at the end.
