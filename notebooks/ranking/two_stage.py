@@ -21,7 +21,8 @@ from recbook.evaluation.latest_fifth import LatestFifth
 from recbook.models import Model
 from recbook.models.steps import step_limit
 
-MOST_TAUGHT, FINGERPRINTED = 3000, 300  # users whose candidates train the ranker
+MOST_TAUGHT = 3000  # users whose candidates train the ranker
+FINGERPRINTED = 500  # users, which keeps a build quick
 
 
 @dataclass(kw_only=True)
@@ -84,6 +85,9 @@ class TwoStage(Model):
 
     def _stage(self, teaching: bool) -> tuple[Evidence, np.ndarray]:
         rows = self.known
+        if step_limit():
+            some = rows[rows.users % max(rows.n_users // FINGERPRINTED, 1) == 0]
+            rows = Interactions.from_frame(some.to_frame(), rows.dislike_below)
         contents = (
             rows.users,
             rows.items,
@@ -135,12 +139,14 @@ def _first_stage(
     source: _Source, teaching: bool, cut: str, regularisation: float, size: int,
     leak: bool, limit: int | None,
 ) -> tuple[Evidence, np.ndarray]:  # fmt: skip
-    """The candidates to rank. Or those to learn from, with whether each was liked later."""
+    """The candidates to rank. Or those to learn from, with whether each was liked later.
+
+    `limit` only keeps a fingerprint's short trainings apart from whole ones, in the cache.
+    """
     had, later, users = source.rows, source.rows[:0], np.arange(source.rows.n_users)
     if teaching:
-        most = FINGERPRINTED if limit else MOST_TAUGHT
         test = LatestFifth(
-            most_users=most, moment=cut == "moment", pause=cut == "pause"
+            most_users=MOST_TAUGHT, moment=cut == "moment", pause=cut == "pause"
         )
         split = test.split(Dataset("training rows", had[had.in_id_order()]))
         had, later, users = split.train, split.test, split.users
