@@ -24,7 +24,7 @@ def test_a_build_retrains_a_sample_and_follows_the_code(book, fails):
     assert book.fits() == ["0.0/0"]
     assert book.records.read_bytes() == before
     page = book.html.read_text()
-    assert "exact ✓" in page
+    assert re.search(r"<th>exact</th>\s*<td>[^<]* ✓</td>", page) and page.count("✓</td>") == 1
     assert "run/s" not in page
     assert pd.read_csv(book.root / "_build/claims.csv").verdict.tolist() == ["holds"]
 

@@ -32,7 +32,7 @@ def test_a_new_chapter_runs_and_reaches_the_claims_and_the_readme(tmp_path, monk
     page = text("notebooks/rp3/1_reproduction.html")
     assert SHOWN in page and "your own run" in page and "does not hold for yours" not in page
     assert "was not run" in text("notebooks/dmf/4_reproduction.html")
-    for words in (SHOWN, "On ml-100k, damping changes NDCG@10", "nce beats ce"):
+    for words in (SHOWN, "On ml-100k, damping changes NDCG@10", "nce against ce"):
         assert words in text("book/claims.html")
     assert not list(tmp_path.glob("data/results/rp3.*"))
 
