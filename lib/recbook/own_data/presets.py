@@ -102,8 +102,11 @@ def _item2vec(data: "Facts") -> dict[str, list]:
 
 def _dmf(data: "Facts") -> dict[str, list]:
     """The towers of the code release, which validation prefers to the equations'."""
+    # A step moves a tower's first layer by the rate times the length of its input. Too long a
+    # step sends every cosine below the clamp, where no gradient brings it back.
+    long_columns = data.ratings > 100 * data.items
     return {
-        "learning_rate": [3e-3, 1e-2, 1e-3],
+        "learning_rate": [1e-3, 3e-3, 3e-4] if long_columns else [3e-3, 1e-2, 1e-3],
         "loss": ["ce", "nce"] if data.has_stars else ["ce"],
         "widths": [(128, 64), (256, 128), (128,)],
         "negatives": [7, 15, 3],
