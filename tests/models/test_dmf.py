@@ -11,10 +11,10 @@ from recbook.models.dmf.tower_training import PairTraining
 from recbook.models.neural import with_negatives
 
 
-def dense_tower(tower, inputs):
+def dense_tower(tower, inputs, activations):
     layer = inputs @ tower.first + sum(tower.first_bias)
     for weights, bias in zip(tower.weights, tower.biases):
-        if tower.activations == "paper":
+        if activations == "paper":
             layer = (layer @ weights + bias).relu()
         else:
             layer = layer.relu() @ weights + bias
@@ -48,7 +48,10 @@ def test_equals_one_dense_row_and_column_for_each_sample(planted, switch, batch)
     rows, columns = Y[users], Y.T[items]
     if model.remove_cell:
         rows[range(batch), items] = columns[range(batch), users] = 0
-    towers = dense_tower(training.user_tower, rows), dense_tower(training.item_tower, columns)
+    towers = (
+        dense_tower(training.user_tower, rows, model.activations),
+        dense_tower(training.item_tower, columns, model.activations),
+    )
     expected = torch.cosine_similarity(*towers)
     torch.testing.assert_close(found, expected)
     gradients = (
