@@ -17,6 +17,7 @@ SIZES = {
     "amazon-movies-sample": (57_019, 2579, 3107),
     "anime-sample": (419_943, 4714, 7157),
     "foursquare-nyc": (21_594, 3112, 3298),
+    "foursquare-us": (277_405, 7642, 28_483),
     "amazon-instruments": (10_261, 1429, 900),
     "amazon-toys": (167_597, 19_412, 11_924),
     "lastfm-2k": (92_834, 1892, 17_632),
