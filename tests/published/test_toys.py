@@ -218,6 +218,7 @@ def run_measuring():
         "profile",
         "def list_metrics",
         "explorer(",
+        "import numpy",
         "data = load",
         "leave_latest_out",
         "others =",
