@@ -37,7 +37,7 @@ def test_a_new_chapter_runs_and_reaches_the_claims_and_the_readme(tmp_path, monk
     assert not list(tmp_path.glob("data/results/rp3.*"))
 
     assert main(record) == main(["run", "rp3", "--strict"]) == 0
-    assert ".** On ml-100k, damping changes NDCG@10" in Path("README.md").read_text()
+    assert "**\n\n- On ml-100k, damping changes NDCG@10" in Path("README.md").read_text()
     assert "is in use" in fails("new", "rp3") and "small letters" in fails("new", "../up")
     lint = [sys.executable, "-m", "ruff", "check", "--config", ROOT / "notebooks/ruff.toml"]
     subprocess.run([*lint, "--ignore=I", "notebooks/rp3"], check=True)
