@@ -10,7 +10,7 @@ FIRST = "notebooks/foundations/5_assignment.html"
 
 
 def cell_of(page, name):
-    return page.locator(f".cell.tag_id-{name.replace('_', '-')} .live")
+    return page.locator(f".cell.tag_id-{name} .live")
 
 
 def write(cell, code):
