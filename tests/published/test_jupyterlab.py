@@ -21,8 +21,8 @@ BROKEN_SOLUTION = "# Solution\nprint('so far', 'so good')\n1 / 0"
 SECTIONS = {
     "Validation data": "../../book/glossary.md#Validation-data",
     "iALS": "../../book/glossary.md#iALS",
-    "At the paper's own settings": "../dmf/4_reproduction.ipynb#At-the-paper's-own-settings",
-    "Fig. 3: five ways to start": "../mfm_hnn/4_reproduction.ipynb#Fig.-3:-five-ways-to-start",
+    "Which DMF is the paper's?": "../dmf/4_reproduction.ipynb#Which-DMF-is-the-paper's?",
+    "Step 2: let old items fade": "../order/1_models.ipynb#Step-2:-let-old-items-fade",
     "Choice 3: a sample of the items, or all of them?": (
         "../foundations/2_measuring.ipynb#Choice-3:-a-sample-of-the-items,-or-all-of-them?"
     ),
